@@ -1,0 +1,68 @@
+project('deepcopy', 'c',
+  version: '0.1.0',
+  meson_version: '>=1.0.1',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'])
+
+fs = import('fs')
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', language: 'c')
+
+soversion = 0
+public_include = include_directories('include')
+public_include_dir = meson.current_source_dir() / 'include'
+
+# ---- Dependencies ----
+
+threads_dep = dependency('threads')
+openmp_dep = dependency('openmp', language: 'c')
+math_dep = cc.find_library('m')
+# Inlined, so that programs need no xxHash to link or to run.
+xxhash_dep = declare_dependency(
+  compile_args: '-DXXH_INLINE_ALL',
+  dependencies: dependency('libxxhash').partial_dependency(compile_args: true, includes: true))
+mpi_dep = dependency('mpi', language: 'c', include_type: 'system', required: get_option('mpi'))
+have_mpi = mpi_dep.found()
+
+check_dep = dependency('check', required: get_option('tests').disable_auto_if(meson.is_subproject()))
+build_tests = check_dep.found()
+build_samples = get_option('samples').disable_auto_if(meson.is_subproject()).allowed()
+build_bench = get_option('bench').disable_auto_if(meson.is_subproject()).allowed()
+
+subdir('toolchain')
+
+# ---- The product ----
+
+if fs.exists('gen/meson.build')
+  subdir('gen')
+else
+  dcgen = disabler()
+endif
+
+# For a custom_target whose outputs are @BASENAME@.dc.c and @BASENAME@.dc.h.
+dcgen_command = [dcgen, '-o', '@OUTDIR@/@BASENAME@.dc', '--depfile', '@DEPFILE@', '@INPUT@']
+dcgen_generator = generator(dcgen,
+  output: ['@BASENAME@.dc.c', '@BASENAME@.dc.h'],
+  depfile: '@BASENAME@.dc.d',
+  arguments: ['-o', '@BUILD_DIR@/@BASENAME@.dc', '--depfile', '@DEPFILE@', '@INPUT@', '@EXTRA_ARGS@'])
+
+subdir('kernels')
+subdir('runtime')
+
+# ---- What only deepcopy's own build wants ----
+
+if build_samples and fs.exists('samples/meson.build')
+  subdir('samples')
+endif
+if build_bench and fs.exists('bench/meson.build')
+  subdir('bench')
+endif
+if build_tests
+  subdir('tests')
+endif
+
+summary({
+  'CUDA backend': have_cuda,
+  'MPI': have_mpi,
+  'Tests': build_tests,
+  'Samples': build_samples,
+}, bool_yn: true)

@@ -1,0 +1,45 @@
+runtime_sources = files(
+)
+runtime_cuda_sources = files(
+)
+
+runtime_include = include_directories('.', '../kernels')
+runtime_args = have_cuda ? ['-DDC_HAVE_CUDA'] : []
+
+# Meson's default build is unoptimised. A parent project that has not chosen another would get
+# copies several times slower than it expects.
+runtime_overrides = []
+if meson.is_subproject() and get_option('debug') and get_option('optimization') == '0'
+  runtime_overrides += 'optimization=2'
+endif
+
+deepcopy_static = static_library('deepcopy',
+  runtime_sources,
+  have_cuda ? runtime_cuda_sources + kernel_objects : [],
+  c_args: runtime_args,
+  include_directories: [public_include, runtime_include],
+  dependencies: [openmp_dep, threads_dep, xxhash_dep, cudart_dep],
+  gnu_symbol_visibility: 'hidden',
+  override_options: runtime_overrides,
+  pic: true,
+  install: true)
+
+# The version script also hides the static cudart. OpenMP's threads outlive any call, so the
+# library must stay mapped after a dlclose.
+version_script = meson.current_source_dir() / 'deepcopy.map'
+shared_link_args = ['-Wl,--version-script=' + version_script, '-Wl,-z,nodelete']
+deepcopy_shared = shared_library('deepcopy',
+  link_whole: deepcopy_static,
+  link_args: shared_link_args,
+  link_depends: version_script,
+  version: meson.project_version(),
+  soversion: soversion,
+  install: true)
+
+deepcopy_static_dep = declare_dependency(
+  link_with: deepcopy_static,
+  include_directories: public_include)
+deepcopy_dep = declare_dependency(
+  link_with: get_option('default_library') == 'static' ? deepcopy_static : deepcopy_shared,
+  include_directories: public_include)
+meson.override_dependency('deepcopy', deepcopy_dep)
