@@ -47,6 +47,7 @@ dcgen_generator = generator(dcgen,
 
 subdir('kernels')
 subdir('runtime')
+subdir('packaging')
 
 # ---- What only deepcopy's own build wants ----
 

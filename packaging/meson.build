@@ -1,0 +1,61 @@
+# What other builds find an installed deepcopy by. Each file finds the prefix from its own place,
+# so the prefix may be moved.
+
+install_subdir(public_include_dir / 'deepcopy',
+  install_dir: get_option('includedir'),
+  exclude_files: have_mpi ? [] : ['mpi.h'])
+
+# Plain -L and -l flags only: nvcc refuses -pthread and -fopenmp.
+private_libs = []
+if have_cuda
+  foreach dir : cuda_library_dirs
+    private_libs += '-L' + run_command('realpath', '-s', dir, check: true).stdout().strip()
+  endforeach
+  private_libs += ['-lcudart_static', '-lstdc++', '-ldl', '-lrt']
+endif
+if cc.get_id() == 'gcc'
+  private_libs += '-lgomp'
+else
+  # Clang's resource folder is LIBDIR/clang/VERSION, and libomp lies in LIBDIR.
+  resources = run_command(cc.cmd_array(), '-print-resource-dir', check: true).stdout().strip()
+  private_libs += ['-L' + fs.parent(fs.parent(resources)), '-lomp']
+endif
+private_libs += ['-lpthread', '-lm']
+
+prefix = get_option('prefix')
+package = configuration_data({
+  'version': meson.project_version(),
+  'soversion': soversion,
+  'private_libs': ' '.join(private_libs),
+  'have_cuda': have_cuda.to_string(),
+  'have_mpi': have_mpi.to_string(),
+  # Lets programs run from a prefix that the loader doesn't search. nvcc refuses -Wl.
+  'rpath': prefix == '/usr' ? '' : '-Xlinker -rpath=${libdir} ',
+})
+foreach name, ends : {
+  'libdir_to_prefix': [prefix / get_option('libdir'), prefix],
+  'libdir': [prefix, prefix / get_option('libdir')],
+  'bindir': [prefix, prefix / get_option('bindir')],
+  'includedir': [prefix, prefix / get_option('includedir')],
+}
+  way = run_command('realpath', '-ms', '--relative-to', ends, check: true)
+  package.set(name, way.stdout().strip())
+endforeach
+
+foreach name : have_mpi ? ['deepcopy', 'deepcopy-mpi'] : ['deepcopy']
+  configure_file(
+    input: name + '.pc.in',
+    output: '@BASENAME@',
+    configuration: package,
+    install_dir: get_option('libdir') / 'pkgconfig')
+endforeach
+
+cmake_dir = get_option('libdir') / 'cmake' / 'deepcopy'
+foreach name : ['deepcopy-config', 'deepcopy-config-version']
+  configure_file(
+    input: name + '.cmake.in',
+    output: '@BASENAME@',
+    configuration: package,
+    install_dir: cmake_dir)
+endforeach
+install_data('deepcopy-generate.cmake', install_dir: cmake_dir)
