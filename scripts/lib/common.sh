@@ -50,7 +50,7 @@ configure() {
 # build FOLDER [TARGET...]
 build() {
     say "Building"
-    meson compile -C "$@"
+    ninja -C "$@"
 }
 
 # Configures and builds FOLDER for the tests, with all that they can use.
