@@ -44,8 +44,8 @@ static inline dc_root dc_symbol_root(const dc_type *type, size_t size, dc_var va
 extern "C++" {
 template <typename Element, typename Variable> struct dc_element_size_ {
     template <typename T>
-    using bare = typename std::remove_cv<typename std::remove_all_extents<
-        typename std::remove_reference<T>::type>::type>::type;
+    using bare = typename std::remove_cv<
+        typename std::remove_all_extents<typename std::remove_reference<T>::type>::type>::type;
     static_assert(std::is_same<bare<Element>, bare<Variable>>::value,
                   "DC_SYMBOL_ROOT(T, variable): the variable is neither a T nor an array of T");
     static constexpr size_t value = sizeof(Element);

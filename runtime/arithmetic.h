@@ -1,0 +1,47 @@
+/* Small sums on sizes and addresses. */
+#ifndef DCI_ARITHMETIC_H
+#define DCI_ARITHMETIC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+_Static_assert(sizeof(void *) == 8 && sizeof(size_t) == 8, "deepcopy needs a 64-bit target");
+
+static inline uint64_t dci_min(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline uint64_t dci_max(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* `align` is a power of two. */
+static inline uint64_t dci_round_up(uint64_t value, uint64_t align)
+{
+    return (value + align - 1) & ~(align - 1);
+}
+
+static inline uint64_t dci_divide_up(uint64_t value, uint64_t divisor)
+{
+    return (value + divisor - 1) / divisor;
+}
+
+/* Rounds down. `value` is not 0. */
+static inline unsigned dci_log2(uint64_t value)
+{
+    return 63 - (unsigned)__builtin_clzll(value);
+}
+
+/* A slot may be misaligned, and has some other pointer type. */
+static inline uintptr_t dci_load_address(const void *slot)
+{
+    uintptr_t address;
+    memcpy(&address, slot, sizeof address);
+    return address;
+}
+
+#endif

@@ -1,0 +1,19 @@
+/* Copies that go past the cache, for data that this core won't read again. */
+#ifndef DCI_STREAM_H
+#define DCI_STREAM_H
+
+#include "arithmetic.h"
+
+/* Less than this is likely to stay in the cache until it is read. */
+enum { DCI_STREAM_BYTES = 4 << 20 };
+
+typedef void *dci_copier(void *to, const void *from, size_t bytes);
+
+/* The best copier that this CPU has for a job of `total` bytes. DEEPCOPY_PORTABLE=1 in the
+ * environment makes that memcpy. A thread calls dci_fence after its last copy. */
+dci_copier *dci_copier_for(uint64_t total);
+void dci_fence(void);
+
+void dci_copy_in_parallel(void *to, const void *from, size_t bytes, int team);
+
+#endif
