@@ -1,0 +1,226 @@
+/* Runs the generated expressions, and answers what they ask of the source and the walk. */
+#include "walker.h"
+
+#include <setjmp.h>
+
+typedef struct {
+    dc_scope scope;
+    dci_walker *w;
+    const dci_place *place;
+    const dc_expression *expression;
+    bool quiet;
+    jmp_buf escape;
+} evaluation;
+
+/* The bytes at `at`, if they lie within the `known_bytes` at `known`. */
+static bool within(uintptr_t at, size_t bytes, uintptr_t known, size_t known_bytes)
+{
+    return at >= known && bytes <= known_bytes && at - known <= known_bytes - bytes;
+}
+
+bool dci_see(dci_walker *w, const dci_place *place, uintptr_t at, size_t bytes, const char **view)
+{
+    *view = (const char *)at;
+    if (!w->source)
+        return true;
+    for (const dci_frame *frame = place->frame; frame; frame = dci_outer(frame)) {
+        uintptr_t start = (uintptr_t)frame->base.address;
+        if (within(at, bytes, start, frame->shape->head_bytes)) {
+            *view = frame->view + (at - start);
+            return true;
+        }
+    }
+    const dci_task *run = w->run;
+    if (run && within(at, bytes, run->at, run->count * run->form->size)) {
+        *view = run->view + (at - run->at);
+        return true;
+    }
+    return dci_accept(w, place, w->source->see(w->source, at, bytes, view), at, bytes);
+}
+
+static const void *see_host(dc_scope *scope, const void *address, size_t bytes)
+{
+    (void)scope;
+    (void)bytes;
+    return address;
+}
+
+static const void *see(dc_scope *scope, const void *address, size_t bytes)
+{
+    evaluation *e = (evaluation *)scope;
+    const char *view;
+    if (!dci_see(e->w, e->place, (uintptr_t)address, bytes, &view))
+        longjmp(e->escape, 1);
+    return view;
+}
+
+static const void *pass(dc_scope *scope, const void *address)
+{
+    evaluation *e = (evaluation *)scope;
+    dci_source *source = e->w->source;
+    const char *view = address;
+    if (!source || !address || source->pass(source, (uintptr_t)address, &view) == DCI_YES)
+        return view;
+    (void)dci_walk_fail(e->w, e->place, source->refusal, "`%s` hands a function %p, %s",
+                        e->expression->text, address, source->reason);
+    longjmp(e->escape, 1);
+}
+
+static void fail(dc_scope *scope, dc_fault fault)
+{
+    static const char *const causes[] = {
+        [DC_FAULT_OVERFLOW] = "overflows 64 bits",
+        [DC_FAULT_DIVISION] = "divides by zero",
+        [DC_FAULT_NULL] = "reads through a NULL pointer",
+        [DC_FAULT_CONTEXT] = "uses DC_CONTEXT, but options->context is NULL",
+    };
+    evaluation *e = (evaluation *)scope;
+    if (!e->quiet)
+        (void)dci_walk_fail(e->w, e->place,
+                            fault == DC_FAULT_CONTEXT ? DC_ERR_ARGUMENT : DC_ERR_DATA, "`%s` %s",
+                            e->expression->text, causes[fault]);
+    longjmp(e->escape, 1);
+}
+
+/* The nearest such struct from `frame` upward, or 0. `frame` is `top` or lies outward of it. */
+static uintptr_t nearest(const dci_frame *frame, const dci_frame *top, unsigned up_id)
+{
+    for (; frame; frame = dci_outer(frame))
+        if (frame->shape->type->up_id == up_id)
+            return (uintptr_t)frame->base.address;
+    for (const dci_ancestor *a = top->ancestors; a; a = a->next)
+        if (a->up_id == up_id)
+            return a->address;
+    return 0;
+}
+
+enum { KEY_ANCESTOR = 1, KEY_ANSWER };
+
+/* A member that is reached in several ways must find the same struct above it each time. */
+static bool agrees(evaluation *e, unsigned up_id, uintptr_t found, const char *name)
+{
+    const dci_place *place = e->place;
+    uintptr_t member = (uintptr_t)place->frame->base.address + place->step->offset;
+    uint64_t *earlier = dci_table_place(&e->w->walk->ups, DCI_KEY(KEY_ANSWER, member, up_id));
+    if (!earlier)
+        return dci_walk_no_memory(e->w);
+    if (*earlier && *earlier != found)
+        return dci_walk_fail(e->w, place, DC_ERR_DATA,
+                             "DC_UP(%s) is ambiguous: two ways from the root give two, %p and %p",
+                             name, (void *)*earlier, (void *)found);
+    *earlier = found;
+    return true;
+}
+
+static const void *up(dc_scope *scope, unsigned up_id, unsigned depth, const char *name)
+{
+    evaluation *e = (evaluation *)scope;
+    const dci_frame *top = e->place->frame, *above = top;
+    for (unsigned i = 0; above && i <= depth; i++)
+        above = dci_outer(above);
+    uintptr_t found = nearest(above, top, up_id);
+    bool compare = e->w->walk->exact && !e->w->walk->request->skim;
+    if (!found)
+        (void)dci_walk_fail(e->w, e->place, DC_ERR_DATA,
+                            "DC_UP(%s) finds no %s on the way from the root", name, name);
+    if (!found || (compare && !agrees(e, up_id, found, name)))
+        longjmp(e->escape, 1);
+    return (const void *)found;
+}
+
+static bool run(dci_walker *w, const dci_place *place, const dc_expression *expression,
+                uintptr_t it, bool quiet, int64_t *value)
+{
+    evaluation e;
+    e.scope = (dc_scope){.frame = &place->frame->base,
+                         .it = (const void *)it,
+                         .context = w->walk->request->options->context,
+                         .see = w->source ? see : see_host,
+                         .pass = pass,
+                         .up = up,
+                         .fail = fail};
+    memcpy(e.scope.index, place->index, sizeof e.scope.index);
+    e.w = w;
+    e.place = place;
+    e.expression = expression;
+    e.quiet = quiet;
+    if (setjmp(e.escape))
+        return false;
+    *value = place->frame->shape->type->evaluate(&e.scope, expression->id);
+    return true;
+}
+
+static bool evaluate(dci_walker *w, const dci_place *place, const dc_expression *expression,
+                     bool quiet, int64_t *value)
+{
+    if (expression->traits & DC_TRAIT_MEMBER) {
+        *value = dci_read_member(place->frame->view, expression);
+        if (*value >= 0 || expression->traits & DC_TRAIT_SIGNED)
+            return true;
+    }
+    return run(w, place, expression, 0, quiet, value);
+}
+
+bool dci_evaluate(dci_walker *w, const dci_place *place, const dc_expression *expression,
+                  int64_t *value)
+{
+    return evaluate(w, place, expression, false, value);
+}
+
+bool dci_try_evaluate(dci_walker *w, const dci_place *place, const dc_expression *expression,
+                      int64_t *value)
+{
+    bool done = evaluate(w, place, expression, true, value);
+    w->missed = false;
+    return done;
+}
+
+bool dci_test(dci_walker *w, const dci_place *place, const dc_expression *test, uintptr_t it,
+              bool *holds)
+{
+    int64_t value;
+    if (test->traits & DC_TRAIT_MEMBER)
+        value = dci_read_member(place->frame->view, test);
+    else if (!run(w, place, test, it, false, &value))
+        return false;
+    *holds = value != 0;
+    return true;
+}
+
+/* In an exact walk equal lists are one list, so that comparing pointers compares them. */
+static const dci_ancestor *link_ancestor(dci_walker *w, dci_ancestor link)
+{
+    for (const dci_ancestor *a = w->last_ancestors; a; a = a->next)
+        if (a->up_id == link.up_id && a->address == link.address && a->next == link.next)
+            return a;
+    const dci_key key = {{KEY_ANCESTOR, link.up_id, link.address, (uintptr_t)link.next}};
+    uint64_t known = dci_table_get(&w->walk->ups, &key);
+    if (known)
+        return (const dci_ancestor *)known;
+    const dci_ancestor *made = dci_pool_copy(&w->pool, &link, sizeof link);
+    if (!made || !w->walk->exact)
+        return made;
+    uint64_t *entry = dci_table_place(&w->walk->ups, &key);
+    if (!entry)
+        return NULL;
+    *entry = (uintptr_t)made;
+    return made;
+}
+
+bool dci_ancestors_for(dci_walker *w, const dci_frame *frame, const dci_shape *shape,
+                       const dci_ancestor **ancestors)
+{
+    *ancestors = NULL;
+    if (!frame || !dci_needs_ancestors(shape))
+        return true;
+    for (const unsigned *id = shape->type->ups; *id; id++) {
+        uintptr_t address = nearest(frame, frame, *id);
+        if (!address)
+            continue;
+        *ancestors = link_ancestor(w, (dci_ancestor){*id, address, *ancestors});
+        if (!*ancestors)
+            return dci_walk_no_memory(w);
+    }
+    w->last_ancestors = *ancestors;
+    return true;
+}
