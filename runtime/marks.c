@@ -1,0 +1,163 @@
+/* Marks the slots that follow from an extent's form, in a bitmap of the copy. That spares the walk
+ * a record for each, and puts them in order, once each, however the extents overlap. */
+#include "planner.h"
+
+enum { RUN_ELEMENTS = 4096, CLEAR_WORDS = 1 << 15 };
+
+typedef struct {
+    const dci_form *form;
+    uint64_t offset, count, delta;
+} run;
+
+typedef struct {
+    _Atomic uint64_t *words;
+    size_t count;
+} bitmap;
+
+static void clear_part(void *state, size_t part, int thread)
+{
+    (void)thread;
+    const bitmap *b = state;
+    size_t from = part * CLEAR_WORDS;
+    memset((void *)(b->words + from), 0, dci_min(CLEAR_WORDS, b->count - from) * sizeof(uint64_t));
+}
+
+dc_status dci_clear_marks(dci_planner *planner)
+{
+    /* A word to spare, for the upper half of a mask. */
+    size_t words = dci_divide_up(planner->plan->bytes, DCI_TILE_BYTES) * DCI_TILE_MARK_WORDS + 1;
+    bool has_host = planner->request->catalog->has_host;
+    bitmap b = {.count = has_host ? 2 * words : words};
+    b.words = dci_allocate(b.count * sizeof(uint64_t));
+    if (!b.words)
+        return DCI_NO_MEMORY();
+    dci_parallel(
+        dci_threads_for(planner->request->options->threads, b.count, (size_t)4 * CLEAR_WORDS),
+        dci_divide_up(b.count, CLEAR_WORDS), clear_part, &b);
+    planner->slot_marks = b.words;
+    planner->host_marks = has_host ? b.words + words : NULL;
+    return DC_OK;
+}
+
+static void set_bits(_Atomic uint64_t *marks, uint64_t word, uint64_t bits)
+{
+    if (bits)
+        atomic_fetch_or_explicit(&marks[word], bits, memory_order_relaxed);
+}
+
+/* Bits are gathered while they fall in one word, since an atomic store for each is slow. */
+static inline void gather_bits(dci_marker *m, uint64_t word, uint64_t bits)
+{
+    if (word != m->word) {
+        set_bits(m->planner->slot_marks, m->word, m->bits);
+        m->word = word;
+        m->bits = 0;
+    }
+    m->bits |= bits;
+}
+
+static inline void mark_masks(dci_marker *m, uint64_t offset, uint64_t slots, uint64_t hosts)
+{
+    uint64_t word = offset / 512;
+    unsigned shift = offset / 8 % 64;
+    gather_bits(m, word, slots << shift);
+    uint64_t upper = slots >> 1 >> (63 - shift);
+    if (upper)
+        gather_bits(m, word + 1, upper);
+    if (hosts) {
+        set_bits(m->planner->host_marks, word, hosts << shift);
+        set_bits(m->planner->host_marks, word + 1, hosts >> 1 >> (63 - shift));
+    }
+}
+
+static void mark_slot(void *state, uint64_t offset, bool host)
+{
+    dci_marker *m = state;
+    dci_pair note = dci_note(offset + m->delta, host ? DCI_NOTE_HOST : DCI_NOTE_LIVE, 0);
+    if (offset % 8 == 0)
+        mark_masks(m, offset, !host, host);
+    else
+        m->failed |= !dci_push_pair(&m->misaligned, note.key, note.value);
+}
+
+static inline void mark_run(dci_marker *m, run r)
+{
+    const dci_form *form = r.form;
+    uint64_t end = r.offset + r.count * form->size;
+    if (form->masked && r.offset % 8 == 0) {
+        for (uint64_t offset = r.offset; offset < end; offset += form->size)
+            mark_masks(m, offset, form->slot_mask, form->host_mask);
+        return;
+    }
+    m->delta = r.delta;
+    for (uint64_t offset = r.offset; offset < end; offset += form->size)
+        dci_form_slots(form, offset, mark_slot, m);
+}
+
+/* Gives where the extent's elements start that no earlier one of its form has marked. */
+static uint64_t skip_marked(dci_marker *m, const dci_form *form, uint64_t offset, uint64_t bytes)
+{
+    size_t entry = form->id % (sizeof m->recent / sizeof *m->recent);
+    /* Source addresses, unlike offsets, only rise from one extent to the next. */
+    uintptr_t start = offset + m->delta, marked = m->recent[entry].end;
+    if (m->recent[entry].form != form || marked <= start || (marked - start) % form->size)
+        marked = start;
+    m->recent[entry].form = form;
+    m->recent[entry].end = dci_max(marked, start + bytes);
+    return marked - m->delta;
+}
+
+void dci_mark_extent(dci_marker *marker, const dci_form *form, uintptr_t start, uint64_t offset,
+                     uint64_t bytes)
+{
+    if (bytes == form->size) {
+        mark_run(marker, (run){form, offset, 1, start - offset});
+        return;
+    }
+    uint64_t end = offset + bytes;
+    marker->delta = start - offset;
+    for (offset = skip_marked(marker, form, offset, bytes); offset < end;) {
+        run r = {form, offset, dci_min((end - offset) / form->size, RUN_ELEMENTS), marker->delta};
+        if (r.count < RUN_ELEMENTS)
+            mark_run(marker, r);
+        else
+            marker->failed |= !dci_vector_append(&marker->long_runs, &r, 1, sizeof r);
+        offset += r.count * form->size;
+    }
+}
+
+typedef struct {
+    dci_marker *markers; /* one for each part */
+    size_t parts;
+    const dci_vector *runs;
+} sharing;
+
+static void mark_part(void *state, size_t part, int thread)
+{
+    (void)thread;
+    const sharing *s = state;
+    dci_marker *m = &s->markers[part];
+    size_t end = dci_part_start(s->runs->count, s->parts, part + 1);
+    for (size_t i = dci_part_start(s->runs->count, s->parts, part); i < end; i++)
+        mark_run(m, ((const run *)s->runs->data)[i]);
+    set_bits(m->planner->slot_marks, m->word, m->bits);
+}
+
+dc_status dci_finish_marks(dci_planner *planner, dci_marker *markers, size_t count)
+{
+    dci_vector runs = {0};
+    bool failed = false;
+    for (dci_marker *m = markers; m < markers + count; m++) {
+        failed |= !dci_vector_append(&runs, m->long_runs.data, m->long_runs.count, sizeof(run));
+        dci_vector_free(&m->long_runs);
+    }
+    dci_parallel(dci_threads_for(planner->request->options->threads, runs.count, 4), count,
+                 mark_part, &(sharing){markers, count, &runs});
+    dci_vector_free(&runs);
+    for (dci_marker *m = markers; m < markers + count; m++) {
+        failed |= m->failed || !dci_vector_append(&planner->survey->notes, m->misaligned.data,
+                                                  m->misaligned.count, sizeof(dci_pair));
+        dci_vector_free(&m->misaligned);
+    }
+    return failed ? DCI_NO_MEMORY() : DC_OK;
+}
