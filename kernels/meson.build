@@ -1,5 +1,4 @@
-kernel_sources = files(
-)
+kernel_sources = files('gather.cu', 'relocate.cu')
 
 kernel_objects = []
 if have_cuda

@@ -1,0 +1,107 @@
+/* When a mirror is laid out anew, DC_OUT and scratch extents of unchanged place and size take
+ * their contents along, on the device. */
+#include "fetch.h"
+#include "mirror.h"
+
+/* Up to this many are plain copies; more are worth a kernel and its table. */
+enum { FEW_MOVES = 16 };
+
+static bool add_move(dci_vector *moves, uint64_t from, uint64_t to, uint64_t bytes)
+{
+    return dci_vector_append(moves, &(dci_move){from, to, bytes}, 1, sizeof(dci_move));
+}
+
+/* Those of its bytes that another extent sends are new anyway. */
+static bool carry_output(const dci_plan *old, const dci_plan *plan, dci_pair output,
+                         dci_vector *moves)
+{
+    const dci_piece *before = dci_piece_of(old, output.key, NULL);
+    const dci_piece *piece = dci_piece_of(plan, output.key, NULL);
+    for (uintptr_t at = output.key, end; at < output.key + output.value; at = end, piece++) {
+        end = dci_min(piece->source + dci_piece_bytes(piece), output.key + output.value);
+        if (!(dci_piece_flags(piece) & DCI_SEND) &&
+            !add_move(moves, dci_offset_in(before, at), dci_offset_in(piece, at), end - at))
+            return false;
+    }
+    return true;
+}
+
+static dci_key output_key(const dci_plan *plan, size_t index)
+{
+    dci_pair output = ((const dci_pair *)plan->outputs.data)[index];
+    return (dci_key){{output.key, output.value}};
+}
+
+static const dci_scratch *scratch_of(const dci_plan *plan, size_t index)
+{
+    return (const dci_scratch *)plan->scratch.data + index;
+}
+
+static dci_key scratch_key(const dci_plan *plan, size_t index)
+{
+    const dci_scratch *s = scratch_of(plan, index);
+    return (dci_key){{s->owner, s->bytes, s->path, 1 + (uint64_t)s->leaf}};
+}
+
+enum { CARRIED = 1, FIRST_INDEX };
+
+/* Each of the old extents, as its index plus FIRST_INDEX. */
+static bool index_old(const dci_plan *old, dci_table *table)
+{
+    size_t outputs = old->outputs.count;
+    for (size_t i = 0; i < outputs + old->scratch.count; i++) {
+        dci_key key = i < outputs ? output_key(old, i) : scratch_key(old, i - outputs);
+        uint64_t *entry = dci_table_place(table, &key);
+        if (!entry)
+            return false;
+        *entry = FIRST_INDEX + (i < outputs ? i : i - outputs);
+    }
+    return true;
+}
+
+static bool match(const dci_plan *old, const dci_plan *plan, dci_table *table, dci_vector *moves)
+{
+    for (size_t i = 0; i < plan->outputs.count; i++) {
+        dci_key key = output_key(plan, i);
+        if (dci_table_get(table, &key) < FIRST_INDEX)
+            continue;
+        uint64_t *entry = dci_table_place(table, &key);
+        if (!entry || !carry_output(old, plan, ((const dci_pair *)plan->outputs.data)[i], moves))
+            return false;
+        *entry = CARRIED;
+    }
+    for (size_t i = 0; i < plan->scratch.count; i++) {
+        const dci_scratch *s = scratch_of(plan, i);
+        dci_key key = scratch_key(plan, i);
+        uint64_t index = s->leaf ? dci_table_get(table, &key) : 0;
+        if (index &&
+            !add_move(moves, scratch_of(old, index - FIRST_INDEX)->offset, s->offset, s->bytes))
+            return false;
+    }
+    return true;
+}
+
+bool dci_list_carries(const dci_plan *old, const dci_plan *plan, dci_vector *moves)
+{
+    dci_table table = {0};
+    bool listed = index_old(old, &table) && match(old, plan, &table, moves);
+    dci_table_free(&table);
+    return listed;
+}
+
+size_t dci_carry_bytes(const dci_vector *moves)
+{
+    return moves->count > FEW_MOVES ? dci_gather_room(moves) : 0;
+}
+
+dc_status dci_carry(dci_device *device, const dci_vector *moves, const char *from, char *to,
+                    char *room)
+{
+    if (moves->count > FEW_MOVES)
+        return dci_gather(device, moves, (uintptr_t)from, (uintptr_t)to, room);
+    for (size_t i = 0; i < moves->count; i++) {
+        dci_move move = ((const dci_move *)moves->data)[i];
+        DCI_TRY(dci_device_copy(device, to + move.to, from + move.from, move.bytes, DCI_ON_DEVICE));
+    }
+    return DC_OK;
+}
