@@ -1,0 +1,40 @@
+bench_sources = files(
+  'baselines.c',
+  'bench.c',
+  'calls.c',
+  'device_host.c',
+  'group_first.c',
+  'group_from_device.c',
+  'group_mirrors.c',
+  'group_scaling.c',
+  'json.c',
+  'main.c',
+  'measure.c',
+  'pack.c',
+  'process.c',
+  'report.c',
+  'workload.c',
+)
+bench_args = have_cuda ? ['-DHAVE_CUDA'] : []
+
+# The group that loads images needs a runtime that has them.
+if run_command('grep', '-rq', '^dc_status dc_save(', '../runtime', check: false).returncode() == 0
+  bench_sources += files('group_images.c')
+  bench_args += '-DHAVE_IMAGES'
+endif
+
+bench = executable('bench',
+  bench_sources,
+  dcgen_generator.process('types.h'),
+  have_cuda ? ['device_cuda.c', nvcc_generator.process('launch.cu')] : [],
+  c_args: bench_args,
+  link_args: have_cuda ? ['-Wl,--wrap=cudaMemcpy,--wrap=cudaMemcpyAsync'] : [],
+  include_directories: runtime_include,
+  dependencies: [deepcopy_static_dep, cudart_dep, openmp_dep, threads_dep])
+
+# These check every copy, and judge no time.
+bench_smoke = ['--quick', '--runs', '2']
+test('bench on the host backend', bench, args: bench_smoke + '--host', suite: 'bench', timeout: 120)
+if have_cuda
+  test('bench', bench, args: bench_smoke, suite: ['bench', 'gpu'], timeout: 120)
+endif
