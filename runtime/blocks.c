@@ -153,25 +153,15 @@ static span read_block(const layout *l, chunk *c, size_t from)
     return block;
 }
 
-/* Most blocks are one extent that touches nothing. */
-static inline bool read_lone_block(const layout *l, size_t index, span *s)
+static unsigned zone_of(unsigned direction, uint64_t align)
 {
-    dci_pair extent = l->extents[index];
-    const dci_form *form = form_of(l, index);
-    uintptr_t end = dci_extent_end(extent);
-    if (form->role != DCI_ROLE_EXTENT || form->forced_align || extent.key & (form->align - 1) ||
-        (index + 1 < l->count && l->extents[index + 1].key <= end))
-        return false;
-    *s = (span){.from = index,
-                .to = index + 1,
-                .start = extent.key,
-                .end = end,
-                .any = flags_of(form),
-                .all = flags_of(form),
-                .phase = start_on(extent.key, form->align),
-                .align = 1,
-                .array = form->array};
-    return true;
+    return direction * DCI_ALIGNMENTS + dci_log2(DCI_MAX_ALIGN) - dci_log2(align);
+}
+
+/* One past the end of an array is never the start of the next block. */
+static inline uint64_t footprint(uint64_t lead, uint64_t bytes, bool array, uint64_t align)
+{
+    return dci_round_up(lead + bytes + (array || bytes >= LARGE_BLOCK), align);
 }
 
 static inline uint64_t make_size(uint64_t bytes, unsigned flags)
@@ -214,23 +204,23 @@ static size_t cut_pieces(const layout *l, const span *block, uint64_t offset, dc
     return count;
 }
 
-static inline void mark_block(const layout *l, dci_marker *marker, const span *block,
-                              uint64_t offset)
+static bool needs_marks(const layout *l, const dci_form *form)
 {
-    if (!(block->any & DCI_HOLDS_SLOTS) || l->planner->request->note_all)
-        return;
+    return !form->plain && (form->shape || form->leads_on) && !l->planner->request->note_all;
+}
+
+static void mark_block(const layout *l, dci_marker *marker, const span *block, uint64_t offset)
+{
     for (size_t i = block->from; i < block->to; i++) {
         dci_pair extent = l->extents[i];
-        const dci_form *form = form_of(l, i);
-        if (!form->plain && (form->shape || form->leads_on))
-            dci_mark_extent(marker, form, extent.key, offset + (extent.key - block->start),
+        if (needs_marks(l, form_of(l, i)))
+            dci_mark_extent(marker, form_of(l, i), extent.key, offset + (extent.key - block->start),
                             dci_extent_bytes(extent));
     }
 }
 
 /* `marker` is NULL in the first pass. */
-static inline __attribute__((always_inline)) void place_block(const layout *l, chunk *c,
-                                                              dci_marker *marker, const span *block)
+static void place_block(const layout *l, chunk *c, dci_marker *marker, const span *block)
 {
     uint64_t bytes = block->end - block->start;
     phase p = block->phase;
@@ -240,17 +230,13 @@ static inline __attribute__((always_inline)) void place_block(const layout *l, c
         (void)combine(&p, start_on(block->start, block->align));
     uint64_t align = (p.mask | (LEAST_ALIGN - 1)) + 1,
              lead = (block->start + p.delta) & (align - 1);
-    unsigned direction = block->mixed ? MIXED : direction_of(block->any);
-    unsigned zone = direction * DCI_ALIGNMENTS + dci_log2(DCI_MAX_ALIGN) - dci_log2(align);
+    unsigned zone = zone_of(block->mixed ? MIXED : direction_of(block->any), align);
     bool pointed = block->at_end & (1u << DCI_ROLE_REF | 1u << DCI_ROLE_EMPTY);
-    /* One past the end of an array is never the start of the next block. */
-    bool gap = block->array || pointed || bytes >= LARGE_BLOCK;
-
     uint64_t offset = c->bytes[zone] + lead;
     dci_piece *pieces = marker ? l->planner->plan->pieces + c->pieces[zone] : NULL;
     size_t count = block->any == block->all ? 1 : cut_pieces(l, block, offset, pieces);
     c->pieces[zone] += count;
-    c->bytes[zone] += dci_round_up(lead + bytes + gap, align);
+    c->bytes[zone] += footprint(lead, bytes, block->array || pointed, align);
     if (!marker) {
         c->payload += bytes;
         c->blocks++;
@@ -287,17 +273,51 @@ static size_t place_unusual(const layout *l, chunk *c, dci_marker *marker, size_
     return block.to;
 }
 
+/* Most blocks are one extent that touches nothing and asks for no more than malloc's alignment.
+ * Places those from `index` on that have one form and one zone, and gives the next index. */
+static inline __attribute__((always_inline)) size_t place_alike(const layout *l, chunk *c,
+                                                                dci_marker *marker, size_t index)
+{
+    const dci_pair *first = l->extents + index, *last = l->extents + dci_min(c->to, l->count - 1);
+    const dci_form *form = form_of(l, index);
+    if (form->role != DCI_ROLE_EXTENT || form->forced_align || form->align > LEAST_ALIGN)
+        return index;
+    const bool large = dci_extent_bytes(*first) >= LARGE_BLOCK, array = form->array;
+    const bool has_slots = needs_marks(l, form);
+    const uint64_t align = large ? DCI_ARENA_ALIGN : LEAST_ALIGN, misaligned = form->align - 1;
+    const uint64_t kept = large ? 0 : LEAST_ALIGN - 1, flags = make_size(0, flags_of(form));
+    const uint32_t id = form->id;
+    const unsigned zone = zone_of(direction_of(form->travel), align);
+    dci_piece *piece = marker ? l->planner->plan->pieces + c->pieces[zone] : NULL;
+    uint64_t offset = c->bytes[zone], payload = 0;
+    const dci_pair *e = first;
+    for (; e < last; e++) {
+        uint64_t start = e->key, bytes = dci_extent_bytes(*e), lead = start & kept;
+        if (dci_extent_form(*e) != id || (bytes >= LARGE_BLOCK) != large || start & misaligned ||
+            e[1].key <= start + bytes)
+            break;
+        if (marker)
+            *piece++ = (dci_piece){start, offset + lead, bytes << 8 | flags};
+        offset += footprint(lead, bytes, array, align);
+        payload += bytes;
+    }
+    size_t count = (size_t)(e - first);
+    if (marker && has_slots)
+        dci_mark_pieces(marker, form, piece - count, count);
+    c->bytes[zone] = offset;
+    c->pieces[zone] += count;
+    c->payload += marker ? 0 : payload;
+    c->blocks += marker ? 0 : count;
+    return index + count;
+}
+
 static inline __attribute__((always_inline)) void place_chunk(const layout *l, chunk *c,
                                                               dci_marker *marker)
 {
-    for (size_t index = c->from; index < c->to;) {
-        span block;
-        if (read_lone_block(l, index, &block)) {
-            place_block(l, c, marker, &block);
-            index++;
-        } else {
-            index = place_unusual(l, c, marker, index);
-        }
+    for (size_t index = c->from, next; index < c->to; index = next) {
+        next = place_alike(l, c, marker, index);
+        if (next == index)
+            next = place_unusual(l, c, marker, index);
     }
 }
 

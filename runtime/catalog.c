@@ -276,6 +276,7 @@ static void add_steps(builder *b, dci_shape *shape)
         count += needs_step(&type->members[i]);
     dci_step *steps = take(b, count, sizeof *steps);
     shape->steps = steps;
+    shape->all_direct = type->kind != DC_KIND_UNION && !dci_needs_ancestors(shape);
     b->catalog->has_variants |= type->kind == DC_KIND_UNION && shape->holds_slots;
     for (size_t i = 0; i < type->member_count && !b->failed; i++) {
         const dc_member *member = &type->members[i];
@@ -292,6 +293,7 @@ static void add_steps(builder *b, dci_shape *shape)
         add_forms(b, step);
         if (!b->failed)
             find_shortcuts(step);
+        shape->all_direct &= step->direct != NULL;
     }
 }
 

@@ -75,6 +75,7 @@ struct dci_shape {
     uint32_t kin; /* an id that all shapes of one struct share */
     bool input;
     bool holds_slots;
+    bool all_direct;       /* every step is, and nothing else needs a look */
     bool revisable;        /* a kernel can change how its slots read: a union, a DC_SECTION */
     size_t head_bytes;     /* up to its flexible array, else its size */
     const dci_form *whole; /* if it has a flexible array: the form of all of it */

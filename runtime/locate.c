@@ -79,33 +79,48 @@ static const dci_piece *from_guess(const dci_plan *plan, size_t guessed, uintptr
     return holds(piece, address) ? piece : search_zones(plan, 1, address);
 }
 
-void dci_pieces_of(const dci_plan *plan, const uintptr_t *addresses, size_t count,
-                   const dci_piece **pieces)
+/* Gives the piece of the last of them, or NULL. */
+static const dci_piece *translate_batch(const dci_plan *plan, const uintptr_t *values,
+                                        const size_t *places, size_t count, dci_slot *slots)
 {
-    const dci_piece *hint = plan->pieces;
-    bool ordered = true; /* the hint served last time, so that finding the next one pays */
+    size_t guesses[BATCH];
+    const dci_piece *piece = NULL;
+    if (plan->fences)
+        guess(plan, values, count, guesses);
+    for (size_t i = 0; i < count; i++) {
+        piece = plan->fences ? from_guess(plan, guesses[i], values[i])
+                             : search_zones(plan, 0, values[i]);
+        slots[places[i]] |= piece ? dci_slot_to((int64_t)dci_offset_in(piece, values[i]))
+                                  : dci_translate(plan, values[i], 0);
+    }
+    return piece;
+}
+
+void dci_translate_all(const dci_plan *plan, const uintptr_t *values, size_t count, dci_slot *slots)
+{
+    const dci_piece *hint = plan->pieces, *last = plan->pieces + plan->piece_count - 1;
+    /* While pointers lead on from where the last one led, a miss is looked up at once, to find
+     * the thread again. Otherwise misses wait for each other. */
+    size_t patience = 1;
     for (size_t i = 0; i < count;) {
         uintptr_t missed[BATCH];
-        size_t places[BATCH], guesses[BATCH], misses = 0;
-        for (size_t most = ordered ? 1 : BATCH; i < count && misses < most; i++) {
-            pieces[i] = addresses[i] ? near(plan, hint, addresses[i]) : NULL;
-            if (pieces[i]) {
-                hint = pieces[i];
-                ordered = true;
-            } else if (addresses[i]) {
-                missed[misses] = addresses[i];
-                places[misses++] = i;
-                ordered = false;
+        size_t places[BATCH], misses = 0, hits = 0;
+        for (; i < count && misses < patience; i++) {
+            uintptr_t value = values[i];
+            if (hint < last && holds(hint + 1, value)) {
+                hint++;
+            } else if (!holds(hint, value)) {
+                missed[misses] = value;
+                places[misses] = i;
+                misses += value != 0;
+                continue;
             }
+            slots[i] |= dci_slot_to((int64_t)dci_offset_in(hint, value));
+            hits++;
         }
-        if (plan->fences)
-            guess(plan, missed, misses, guesses);
-        for (size_t m = 0; m < misses; m++) {
-            const dci_piece *piece = plan->fences ? from_guess(plan, guesses[m], missed[m])
-                                                  : search_zones(plan, 0, missed[m]);
-            pieces[places[m]] = piece;
-            hint = piece ? piece : hint;
-        }
+        const dci_piece *found = translate_batch(plan, missed, places, misses, slots);
+        hint = found ? found : hint;
+        patience = hits ? 1 : dci_min(2 * patience, BATCH);
     }
 }
 

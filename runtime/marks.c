@@ -46,27 +46,28 @@ static void set_bits(_Atomic uint64_t *marks, uint64_t word, uint64_t bits)
 }
 
 /* Bits are gathered while they fall in one word, since an atomic store for each is slow. */
-static inline void gather_bits(dci_marker *m, uint64_t word, uint64_t bits)
+static inline void gather_bits(const dci_planner *planner, dci_mark_word *g, uint64_t word,
+                               uint64_t bits)
 {
-    if (word != m->word) {
-        set_bits(m->planner->slot_marks, m->word, m->bits);
-        m->word = word;
-        m->bits = 0;
+    if (word != g->word) {
+        set_bits(planner->slot_marks, g->word, g->bits);
+        *g = (dci_mark_word){word, 0};
     }
-    m->bits |= bits;
+    g->bits |= bits;
 }
 
-static inline void mark_masks(dci_marker *m, uint64_t offset, uint64_t slots, uint64_t hosts)
+static inline void mark_masks(const dci_planner *planner, dci_mark_word *g, uint64_t offset,
+                              uint64_t slots, uint64_t hosts)
 {
     uint64_t word = offset / 512;
     unsigned shift = offset / 8 % 64;
-    gather_bits(m, word, slots << shift);
+    gather_bits(planner, g, word, slots << shift);
     uint64_t upper = slots >> 1 >> (63 - shift);
     if (upper)
-        gather_bits(m, word + 1, upper);
+        gather_bits(planner, g, word + 1, upper);
     if (hosts) {
-        set_bits(m->planner->host_marks, word, hosts << shift);
-        set_bits(m->planner->host_marks, word + 1, hosts >> 1 >> (63 - shift));
+        set_bits(planner->host_marks, word, hosts << shift);
+        set_bits(planner->host_marks, word + 1, hosts >> 1 >> (63 - shift));
     }
 }
 
@@ -75,7 +76,7 @@ static void mark_slot(void *state, uint64_t offset, bool host)
     dci_marker *m = state;
     dci_pair note = dci_note(offset + m->delta, host ? DCI_NOTE_HOST : DCI_NOTE_LIVE, 0);
     if (offset % 8 == 0)
-        mark_masks(m, offset, !host, host);
+        mark_masks(m->planner, &m->pending, offset, !host, host);
     else
         m->failed |= !dci_push_pair(&m->misaligned, note.key, note.value);
 }
@@ -85,8 +86,11 @@ static inline void mark_run(dci_marker *m, run r)
     const dci_form *form = r.form;
     uint64_t end = r.offset + r.count * form->size;
     if (form->masked && r.offset % 8 == 0) {
-        for (uint64_t offset = r.offset; offset < end; offset += form->size)
-            mark_masks(m, offset, form->slot_mask, form->host_mask);
+        const uint64_t size = form->size, slots = form->slot_mask, hosts = form->host_mask;
+        dci_mark_word g = m->pending;
+        for (uint64_t offset = r.offset; offset < end; offset += size)
+            mark_masks(m->planner, &g, offset, slots, hosts);
+        m->pending = g;
         return;
     }
     m->delta = r.delta;
@@ -126,6 +130,24 @@ void dci_mark_extent(dci_marker *marker, const dci_form *form, uintptr_t start, 
     }
 }
 
+void dci_mark_pieces(dci_marker *marker, const dci_form *form, const dci_piece *pieces,
+                     size_t count)
+{
+    const uint64_t size = form->masked ? form->size : 0, slots = form->slot_mask,
+                   hosts = form->host_mask;
+    dci_mark_word g = marker->pending;
+    for (const dci_piece *piece = pieces; piece < pieces + count; piece++) {
+        if (dci_piece_bytes(piece) == size && piece->offset % 8 == 0) {
+            mark_masks(marker->planner, &g, piece->offset, slots, hosts);
+            continue;
+        }
+        marker->pending = g;
+        dci_mark_extent(marker, form, piece->source, piece->offset, dci_piece_bytes(piece));
+        g = marker->pending;
+    }
+    marker->pending = g;
+}
+
 typedef struct {
     dci_marker *markers; /* one for each part */
     size_t parts;
@@ -140,7 +162,7 @@ static void mark_part(void *state, size_t part, int thread)
     size_t end = dci_part_start(s->runs->count, s->parts, part + 1);
     for (size_t i = dci_part_start(s->runs->count, s->parts, part); i < end; i++)
         mark_run(m, ((const run *)s->runs->data)[i]);
-    set_bits(m->planner->slot_marks, m->word, m->bits);
+    set_bits(m->planner->slot_marks, m->pending.word, m->pending.bits);
 }
 
 dc_status dci_finish_marks(dci_planner *planner, dci_marker *markers, size_t count)

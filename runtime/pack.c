@@ -12,7 +12,7 @@ typedef struct {
     const dci_packing *packing;
     uint64_t from, to;
     char *bytes; /* those at `from` */
-    dci_copier *copy;
+    dci_copiers copy;
 } job;
 
 static uint64_t part_start(const job *j, size_t part)
@@ -24,7 +24,7 @@ static uint64_t part_start(const job *j, size_t part)
 static void run(job *j, int team, dci_job *do_part, void (*errand)(void *))
 {
     size_t parts = j->from < j->to ? dci_divide_up(j->to, PART_BYTES) - j->from / PART_BYTES : 0;
-    j->copy = dci_copier_for(j->to - j->from);
+    j->copy = dci_copiers_for(j->to - j->from);
     dci_parallel_beside(dci_threads_for(team, j->to - j->from, PARALLEL_BYTES), parts, do_part, j,
                         errand);
 }
@@ -47,8 +47,8 @@ static void write_slots(const dci_packing *packing, dci_slot_cursor slots, uint6
 }
 
 /* Copies the pieces from `piece` on into zeros at `out`. Gives the first that ends after `to`. */
-static const dci_piece *assemble(const dci_piece *piece, const dci_piece *last, uint64_t from,
-                                 uint64_t to, char *out)
+static const dci_piece *assemble(dci_copier *copy, const dci_piece *piece, const dci_piece *last,
+                                 uint64_t from, uint64_t to, char *out)
 {
     enum { AHEAD = 16 };
     for (; piece < last && piece->offset < to; piece++) {
@@ -56,7 +56,7 @@ static const dci_piece *assemble(const dci_piece *piece, const dci_piece *last, 
             __builtin_prefetch((const void *)piece[AHEAD].source);
         uint64_t start = dci_max(piece->offset, from), end = dci_min(dci_piece_end(piece), to);
         if (dci_piece_flags(piece) & DCI_SEND)
-            memcpy(out + (start - from), (const void *)dci_source_in(piece, start), end - start);
+            copy(out + (start - from), (const void *)dci_source_in(piece, start), end - start);
         if (dci_piece_end(piece) > to)
             break;
     }
@@ -72,7 +72,8 @@ static const dci_piece *stream_pieces(const job *j, const dci_piece *piece, cons
         bool inside = piece < last && piece->offset <= at;
         end = piece == last ? to : dci_min(inside ? dci_piece_end(piece) : piece->offset, to);
         bool sent = inside && dci_piece_flags(piece) & DCI_SEND;
-        j->copy(out + (at - from), sent ? (const char *)dci_source_in(piece, at) : zeros, end - at);
+        j->copy.stream(out + (at - from), sent ? (const char *)dci_source_in(piece, at) : zeros,
+                       end - at);
         piece += inside && end == dci_piece_end(piece);
     }
     return piece;
@@ -100,12 +101,12 @@ static void pack_part(void *state, size_t part, int thread)
             piece = stream_pieces(j, piece, last, from, to, out);
             continue;
         }
-        char *work = j->copy == memcpy ? out : tile;
+        char *work = j->copy.stream == memcpy ? out : tile;
         memset(work, 0, to - from);
-        piece = assemble(piece, last, from, to, work);
+        piece = assemble(j->copy.small, piece, last, from, to, work);
         write_slots(j->packing, slots, from, to, work);
         if (work == tile)
-            j->copy(out, tile, to - from);
+            j->copy.stream(out, tile, to - from);
     }
     dci_fence();
 }
@@ -118,7 +119,7 @@ static void run_errand(void *state)
 
 void dci_pack(const dci_packing *packing, uint64_t from, uint64_t to, char *out)
 {
-    job j = {packing->plan, packing, from, to, out, NULL};
+    job j = {packing->plan, packing, from, to, out, {0}};
     DCI_IN_PHASE(DCI_PHASE_PACK,
                  run(&j, packing->team, pack_part, packing->errand ? run_errand : NULL));
 }
@@ -141,9 +142,9 @@ static inline void put_back(const job *j, const dci_piece *piece, uint64_t from,
     if (!(dci_piece_flags(piece) & DCI_BACK))
         write_changes(host, in, to - from);
     else if (to - from >= LARGE_PIECE)
-        j->copy(host, in, to - from);
+        j->copy.stream(host, in, to - from);
     else
-        memcpy(host, in, to - from);
+        j->copy.small(host, in, to - from);
 }
 
 static void unpack_part(void *state, size_t part, int thread)
@@ -175,6 +176,6 @@ static void unpack_part(void *state, size_t part, int thread)
 
 void dci_unpack(const dci_plan *plan, int team, uint64_t from, uint64_t to, const char *in)
 {
-    job j = {plan, NULL, from, to, (char *)in, NULL};
+    job j = {plan, NULL, from, to, (char *)in, {0}};
     DCI_IN_PHASE(DCI_PHASE_UNPACK, run(&j, team, unpack_part, NULL));
 }

@@ -108,9 +108,6 @@ dci_slot dci_slot_for_note(dci_pair note);
 
 /* The piece that holds this source address, or NULL. `hint` is one that may, or NULL. */
 const dci_piece *dci_piece_of(const dci_plan *plan, uintptr_t address, const dci_piece *hint);
-/* dci_piece_of for many addresses at once, which overlaps their cache misses. 0 is in none. */
-void dci_pieces_of(const dci_plan *plan, const uintptr_t *addresses, size_t count,
-                   const dci_piece **pieces);
 /* The first piece that ends after this offset; one past the last if there is none. */
 const dci_piece *dci_piece_from(const dci_plan *plan, uint64_t offset);
 /* Whether `bytes` from this offset, which is in `piece`, lie in one block. */
@@ -120,6 +117,9 @@ bool dci_in_one_block(const dci_plan *plan, const dci_piece *piece, uint64_t off
 uintptr_t dci_source_at(const dci_plan *plan, uint64_t offset);
 /* What a slot holds for the pointer `value`, `shift` bytes before its extent: 0 if it is NULL. */
 dci_slot dci_translate(const dci_plan *plan, uintptr_t value, int64_t shift);
+/* Ors dci_translate of each value, not shifted, into its slot. Their cache misses overlap. */
+void dci_translate_all(const dci_plan *plan, const uintptr_t *values, size_t count,
+                       dci_slot *slots);
 /* Sorts the zones and sets the fences. False if there is no memory. */
 bool dci_index_zones(dci_plan *plan);
 

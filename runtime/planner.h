@@ -18,11 +18,15 @@ typedef struct {
 
 enum { DCI_TILE_MARK_WORDS = DCI_TILE_BYTES / 512 };
 
+typedef struct {
+    uint64_t word, bits;
+} dci_mark_word;
+
 /* One thread's way to the marks. Starts as zeros, but for `planner`. */
 typedef struct {
     const dci_planner *planner;
-    uint64_t word, bits; /* marks that are not stored yet */
-    uint64_t delta;      /* from an offset to its source, in the block at hand */
+    dci_mark_word pending; /* not stored yet */
+    uint64_t delta;        /* from an offset to its source, in the block at hand */
     struct {
         const dci_form *form;
         uint64_t end;
@@ -39,6 +43,9 @@ dc_status dci_place_blocks(dci_planner *planner);
 dc_status dci_clear_marks(dci_planner *planner);
 void dci_mark_extent(dci_marker *marker, const dci_form *form, uintptr_t start, uint64_t offset,
                      uint64_t bytes);
+/* The same for pieces that are one extent each. */
+void dci_mark_pieces(dci_marker *marker, const dci_form *form, const dci_piece *pieces,
+                     size_t count);
 /* Completes the marks, and moves the markers' notes to the survey. */
 dc_status dci_finish_marks(dci_planner *planner, dci_marker *markers, size_t count);
 

@@ -2,7 +2,7 @@
 #include "planner.h"
 
 enum { PARALLEL_SLOTS = 16384, PARALLEL_TILES = 4096, GROUP_TILES = 8, GROUP_NOTES = 4096 };
-enum { TILE_WORDS = DCI_TILE_BYTES / 8 };
+enum { TILE_WORDS = DCI_TILE_BYTES / 8, AHEAD = 32 };
 #define DROPPED UINT64_MAX
 
 typedef struct {
@@ -151,30 +151,31 @@ static void count_group(void *state, size_t group, int thread)
 static size_t translate_marks(const lister *l, size_t tile, dci_slot *slots)
 {
     const dci_plan *plan = l->planner->plan;
-    uintptr_t values[TILE_WORDS];
-    const dci_piece *targets[TILE_WORDS];
+    const _Atomic uint64_t *slot_marks = l->planner->slot_marks,
+                           *host_marks = l->planner->host_marks;
     const dci_piece *piece = dci_piece_from(plan, (uint64_t)tile << DCI_TILE_BITS);
+    const dci_piece *last = plan->pieces + plan->piece_count;
+    const uintptr_t packed = (uintptr_t)l->packed;
+    uintptr_t values[TILE_WORDS], base = 0;
+    uint64_t piece_end = 0;
     size_t count = 0;
     for (size_t word = tile * DCI_TILE_MARK_WORDS; word < (tile + 1) * DCI_TILE_MARK_WORDS;
          word++) {
-        uint64_t followed = load_marks(l->planner->slot_marks, word);
-        for (uint64_t bits = followed | load_marks(l->planner->host_marks, word); bits;
-             bits &= bits - 1) {
+        uint64_t followed = load_marks(slot_marks, word);
+        for (uint64_t bits = followed | load_marks(host_marks, word); bits; bits &= bits - 1) {
             uint64_t offset = word * 512 + (uint64_t)__builtin_ctzll(bits) * 8;
-            while (dci_piece_end(piece) <= offset)
-                piece++;
+            for (; piece_end <= offset; piece++) {
+                piece_end = dci_piece_end(piece);
+                base = packed ? packed : dci_source_in(piece, 0);
+                if (piece + AHEAD < last)
+                    __builtin_prefetch((const void *)piece[AHEAD].source);
+            }
             bool host = !(followed & bits & -bits);
-            values[count] = host ? 0 : read_slot(l, piece, offset);
+            values[count] = host ? 0 : dci_load_address((const void *)(base + offset));
             slots[count++] = (offset & DCI_SLOT_POSITION) | (host ? DCI_SLOT_HOST : 0);
         }
     }
-    dci_pieces_of(plan, values, count, targets);
-    for (size_t i = 0; i < count; i++) {
-        if (targets[i])
-            slots[i] |= dci_slot_to((int64_t)dci_offset_in(targets[i], values[i]));
-        else if (values[i])
-            slots[i] |= dci_translate(plan, values[i], 0);
-    }
+    dci_translate_all(plan, values, count, slots);
     return count;
 }
 

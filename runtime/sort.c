@@ -1,6 +1,5 @@
 /* A sample sort splits the pairs into buckets that fit a core's cache, whatever the spread of
- * their addresses, and a radix sort finishes each. Both are quick on pairs that are in order
- * already, as rows usually are. */
+ * their addresses, and a radix sort finishes each. */
 #include "sort.h"
 
 #include "parallel.h"
@@ -176,6 +175,12 @@ static bool sort_by_sample(dci_vector *pairs, dci_pair *spare, int team)
     return true;
 }
 
+static bool sort_into(dci_vector *pairs, dci_pair *spare, int team)
+{
+    return dci_merge_runs(pairs->data, pairs->count, spare, team) ||
+           sort_by_sample(pairs, spare, team);
+}
+
 bool dci_sort(dci_vector *pairs, int team)
 {
     if (pairs->count <= INSERTION_LIMIT) {
@@ -190,7 +195,7 @@ bool dci_sort(dci_vector *pairs, int team)
         dci_free(spare);
         return true;
     }
-    if (!sort_by_sample(pairs, spare, team)) {
+    if (!sort_into(pairs, spare, team)) {
         dci_free(spare);
         return false;
     }

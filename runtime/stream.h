@@ -9,9 +9,14 @@ enum { DCI_STREAM_BYTES = 4 << 20 };
 
 typedef void *dci_copier(void *to, const void *from, size_t bytes);
 
-/* The best copier that this CPU has for a job of `total` bytes. DEEPCOPY_PORTABLE=1 in the
- * environment makes that memcpy. A thread calls dci_fence after its last copy. */
-dci_copier *dci_copier_for(uint64_t total);
+typedef struct {
+    dci_copier *stream; /* for large pieces; a thread calls dci_fence after its last */
+    dci_copier *small;  /* for pieces of a few cache lines, whose sizes vary */
+} dci_copiers;
+
+/* The best that this CPU has for a job of `total` bytes. DEEPCOPY_PORTABLE=1 in the environment
+ * makes both memcpy. */
+dci_copiers dci_copiers_for(uint64_t total);
 void dci_fence(void);
 
 void dci_copy_in_parallel(void *to, const void *from, size_t bytes, int team);

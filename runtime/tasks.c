@@ -165,16 +165,12 @@ static void run_task(dci_walker *w, dci_task *task)
         visit_unmarked(w, task);
 }
 
-static inline bool is_node(const dci_task *task)
-{
-    const dci_shape *shape = task->form->shape;
-    return task->count == 1 && shape && !task->idle && !dci_needs_ancestors(shape);
-}
-
 /* Takes the newest tasks, which keeps the stack short. Nodes are asked of memory all at once. */
 static void run_batch(dci_walker *w)
 {
     dci_shared_walk *walk = w->walk;
+    if (w->quick && walk->allowance == UINT64_MAX && dci_follow_nodes(w))
+        return;
     dci_task batch[BATCH];
     dci_marks *marks[BATCH];
     size_t count = 0;
@@ -182,7 +178,7 @@ static void run_batch(dci_walker *w)
         dci_task *task = &batch[count];
         *task = ((dci_task *)w->tasks.data)[--w->tasks.count];
         marks[count] = NULL;
-        if (!is_node(task)) {
+        if (!dci_is_node(task)) {
             count++;
             if (task->count > DCI_SHORT_ARRAY)
                 break;

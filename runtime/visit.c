@@ -4,29 +4,6 @@
 
 static void visit_struct(dci_walker *w, const dci_frame *frame, unsigned state);
 
-/* The shortcut for a pointer whose count is at hand. False for anything unusual. */
-static inline bool follow_quickly(dci_walker *w, uintptr_t value, uint64_t count,
-                                  const dci_form *form)
-{
-    uint64_t bytes;
-    if (!value)
-        return true;
-    if (__builtin_mul_overflow(count, form->size, &bytes) || bytes - 1 >= w->max_bytes ||
-        value + bytes < value)
-        return false;
-    dci_add_extent(w, value, bytes, form->id);
-    if (form->shape)
-        dci_add_task(w, &w->tasks, (dci_task){.at = value, .count = count, .form = form});
-    return true;
-}
-
-static inline bool follow_direct(dci_walker *w, const dci_step *step, const char *view)
-{
-    uintptr_t value = dci_load_address(view + step->offset);
-    int64_t count = step->direct_count ? dci_read_member(view, step->direct_count) : 1;
-    return follow_quickly(w, value, (uint64_t)count, step->direct);
-}
-
 /* If the source has asked for time, the same visit is made again after the next fetch. */
 static bool put_aside(dci_walker *w, const dci_place *place, uintptr_t at, const char *view,
                       unsigned state)
@@ -218,6 +195,14 @@ static bool is_reached_once(dci_walker *w, const dci_frame *frame)
     return false;
 }
 
+static void visit_member(dci_walker *w, const dci_frame *frame, const dci_step *step,
+                         unsigned state)
+{
+    dci_place place = {.frame = frame, .step = step};
+    dci_visit_level(w, &place, 0, (uintptr_t)frame->base.address + step->offset,
+                    frame->view + step->offset, state);
+}
+
 static void visit_struct(dci_walker *w, const dci_frame *frame, unsigned state)
 {
     const dci_shape *shape = frame->shape;
@@ -226,49 +211,64 @@ static void visit_struct(dci_walker *w, const dci_frame *frame, unsigned state)
         return;
     if (shape->type->kind == DC_KIND_UNION)
         state |= DCI_IN_UNION | DCI_UNDECIDED;
-    for (const dci_step *step = shape->steps; step < shape->steps + shape->step_count; step++) {
-        if (w->quick && !state && step->direct && follow_direct(w, step, frame->view))
-            continue;
-        dci_place place = {.frame = frame, .step = step};
-        dci_visit_level(w, &place, 0, (uintptr_t)frame->base.address + step->offset,
-                        frame->view + step->offset, state);
-    }
+    for (const dci_step *step = shape->steps; step < shape->steps + shape->step_count; step++)
+        if (!(w->quick && !state && step->direct && dci_follow_member(w, step, frame->view, 0, 1)))
+            visit_member(w, frame, step, state);
 }
 
-static void visit_structs(dci_walker *w, const dci_task *task)
+static inline dci_frame frame_of(const dci_task *task, uint64_t element)
 {
     const dci_form *form = task->form;
     const dci_place *via = task->place;
     bool numbered = via && form->array && (via->frame || via->root->count > 1);
-    for (uint64_t i = 0; i < task->count; i++) {
-        dci_frame frame = {{(const void *)(task->at + i * form->size), NULL},
-                           form->shape,
-                           task->view + i * form->size,
-                           task->ancestors,
-                           via,
-                           numbered ? task->index + (int64_t)i : DCI_UNNUMBERED};
-        visit_struct(w, &frame, task->idle ? DCI_IDLE : 0);
+    return (dci_frame){{(const void *)(task->at + element * form->size), NULL},
+                       form->shape,
+                       task->view + element * form->size,
+                       task->ancestors,
+                       via,
+                       numbered ? task->index + (int64_t)element : DCI_UNNUMBERED};
+}
+
+void dci_visit_step(dci_walker *w, const dci_task *task, uint64_t element, const dci_step *step)
+{
+    dci_frame frame = frame_of(task, element);
+    visit_member(w, &frame, step, 0);
+}
+
+static void visit_structs(dci_walker *w, const dci_task *task)
+{
+    const dci_shape *shape = task->form->shape;
+    size_t size = task->form->size;
+    if (!w->quick || !shape->all_direct || task->idle) {
+        for (uint64_t i = 0; i < task->count; i++) {
+            dci_frame frame = frame_of(task, i);
+            visit_struct(w, &frame, task->idle ? DCI_IDLE : 0);
+        }
+        return;
+    }
+    for (const dci_step *step = shape->steps; step < shape->steps + shape->step_count; step++) {
+        for (uint64_t i = 0; i < task->count; i++) {
+            i += dci_follow_member(w, step, task->view + i * size, size, task->count - i);
+            if (i < task->count)
+                dci_visit_step(w, task, i, step);
+        }
     }
 }
 
 static void visit_pointers(dci_walker *w, const dci_task *task)
 {
     const dci_form *form = task->form;
-    const dci_form *rows = form->step->forms[form->level + 1];
     bool uniform = form->uniform && w->quick && !task->idle;
-    uint64_t count = 0; /* of every row, once the first has shown it */
     dci_place place = *task->place;
-    for (uint64_t i = 0; i < task->count; i++) {
-        const char *view = task->view + i * form->size;
-        if (count && follow_quickly(w, dci_load_address(view), count, rows))
-            continue;
-        if (dci_stopped(w))
-            return;
-        w->last_count = count;
+    for (uint64_t i = 0; i < task->count && !dci_stopped(w); i++) {
+        w->last_count = 0;
         dci_set_index(&place, form->level, task->index + (int64_t)i);
-        dci_visit_level(w, &place, form->level + 1, task->at + i * form->size, view,
-                        task->idle ? DCI_IDLE : 0);
-        count = uniform ? w->last_count : 0;
+        dci_visit_level(w, &place, form->level + 1, task->at + i * form->size,
+                        task->view + i * form->size, task->idle ? DCI_IDLE : 0);
+        /* One row has shown the count of all. */
+        if (uniform && w->last_count)
+            i += dci_follow_rows(w, task->view + (i + 1) * form->size, task->count - i - 1,
+                                 w->last_count, form->step->forms[form->level + 1]);
     }
 }
 

@@ -1,6 +1,6 @@
 /* What the files of the walk share: walk.c runs it, tasks.c hands out the work, visit.c goes
- * through an element's members, follow.c finds where a pointer leads, evaluate.c runs expressions
- * and scratch.c builds what only the device has. */
+ * through an element's members, follow.c finds where a pointer leads, shortcut.c does both for the
+ * simplest pointers, evaluate.c runs expressions and scratch.c builds what only the device has. */
 #ifndef DCI_WALKER_H
 #define DCI_WALKER_H
 
@@ -115,6 +115,18 @@ void dci_visit_elements(dci_walker *w, const dci_task *task);
 void dci_visit_level(dci_walker *w, dci_place *place, unsigned level, uintptr_t at,
                      const char *view, unsigned state);
 
+/* Visits one member of one of the task's structs. */
+void dci_visit_step(dci_walker *w, const dci_task *task, uint64_t element, const dci_step *step);
+
+/* shortcut.c, for a quick walker. The first two give how many pointers they followed. */
+uint64_t dci_follow_rows(dci_walker *w, const char *view, uint64_t count, uint64_t length,
+                         const dci_form *form);
+uint64_t dci_follow_member(dci_walker *w, const dci_step *step, const char *view, size_t stride,
+                           uint64_t count);
+/* Claims and visits the newest tasks, while they are single structs, and some of those that they
+ * lead to. False if it did nothing. */
+bool dci_follow_nodes(dci_walker *w);
+
 /* follow.c. A function that gives false has failed the walk, or set `missed`. */
 /* The counts of the level at the place's depth, and their size in the target's form. */
 bool dci_count(dci_walker *w, const dci_place *place, dci_target *target);
@@ -144,6 +156,12 @@ void dci_build_scratch(dci_walker *w);
 static inline bool dci_stopped(const dci_walker *w)
 {
     return atomic_load_explicit(&w->walk->stop, memory_order_relaxed);
+}
+
+static inline bool dci_is_node(const dci_task *task)
+{
+    const dci_shape *shape = task->form->shape;
+    return task->count == 1 && shape && !task->idle && !dci_needs_ancestors(shape);
 }
 
 static inline void dci_add_extent(dci_walker *w, uintptr_t start, uint64_t bytes, uint32_t form)

@@ -1,0 +1,99 @@
+/* Rows usually come in address order, in a few long runs that hardly interleave. Sorting those
+ * takes one pass to find the runs and one to move them. */
+#include "parallel.h"
+#include "sort.h"
+
+/* Shorter runs than this, on average, are left to the general sort. */
+enum { LEAST_RUN = 128, PART_PAIRS = 16384 };
+
+typedef struct {
+    const dci_pair *from, *end;
+} run;
+
+typedef struct {
+    const dci_pair *from;
+    size_t to, count;
+} move;
+
+typedef struct {
+    const dci_pair *pairs;
+    dci_pair *sorted;
+    size_t count, most;
+    run *runs; /* a heap, by their first keys */
+    atomic_size_t run_count;
+    move *moves;
+    size_t move_count;
+} merge;
+
+static void find_runs(void *state, size_t part, int thread)
+{
+    (void)thread;
+    merge *m = state;
+    const dci_pair *end = m->pairs + dci_min((part + 1) * PART_PAIRS, m->count);
+    for (const dci_pair *from = m->pairs + part * PART_PAIRS, *at; from < end; from = at) {
+        for (at = from + 1; at < end && at[-1].key <= at->key;)
+            at++;
+        size_t index = m->run_count > m->most ? m->most : m->run_count++;
+        if (index >= m->most)
+            return;
+        m->runs[index] = (run){from, at};
+    }
+}
+
+static void sift_down(run *heap, size_t count, size_t at)
+{
+    run moving = heap[at];
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && heap[child + 1].from->key < heap[child].from->key;
+        if (moving.from->key <= heap[child].from->key)
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = moving;
+}
+
+/* Takes from the lowest run all that comes before the next lowest. */
+static bool plan_moves(merge *m)
+{
+    run *heap = m->runs;
+    size_t count = m->run_count, to = 0;
+    for (size_t i = count / 2; i > 0; i--)
+        sift_down(heap, count, i - 1);
+    for (; count && m->move_count < m->most; sift_down(heap, count, 0)) {
+        uint64_t bound = UINT64_MAX - 1;
+        for (size_t child = 1; child < dci_min(count, 3); child++)
+            bound = dci_min(bound, heap[child].from->key);
+        size_t taken = (size_t)(heap->end - heap->from);
+        if (heap->end[-1].key > bound)
+            taken = dci_lower_bound(&(dci_vector){(void *)heap->from, taken, taken}, bound + 1);
+        m->moves[m->move_count++] = (move){heap->from, to, taken};
+        to += taken;
+        heap->from += taken;
+        if (heap->from == heap->end)
+            *heap = heap[--count];
+    }
+    return !count;
+}
+
+static void make_move(void *state, size_t index, int thread)
+{
+    (void)thread;
+    const merge *m = state;
+    move one = m->moves[index];
+    memcpy(m->sorted + one.to, one.from, one.count * sizeof *one.from);
+}
+
+bool dci_merge_runs(const dci_pair *pairs, size_t count, dci_pair *sorted, int team)
+{
+    merge m = {.pairs = pairs, .sorted = sorted, .count = count, .most = count / LEAST_RUN};
+    m.runs = dci_allocate(m.most * (sizeof *m.runs + sizeof *m.moves));
+    if (!m.runs)
+        return false;
+    m.moves = (move *)(m.runs + m.most);
+    dci_parallel(team, dci_divide_up(count, PART_PAIRS), find_runs, &m);
+    bool planned = m.run_count <= m.most && plan_moves(&m);
+    if (planned)
+        dci_parallel(team, m.move_count, make_move, &m);
+    dci_free(m.runs);
+    return planned;
+}
