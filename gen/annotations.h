@@ -1,0 +1,66 @@
+/* Turns the strings that annotate.h leaves on declarations into words. */
+#ifndef DCGEN_ANNOTATIONS_H
+#define DCGEN_ANNOTATIONS_H
+
+#include "diagnostics.h"
+#include "tokens.h"
+
+typedef enum {
+    /* Dimensions that no word is written for. */
+    WORD_ARRAY,
+    WORD_FLEXIBLE,
+    /* Extent words. */
+    WORD_ONE,
+    WORD_COUNT,
+    WORD_BYTES,
+    WORD_SECTION,
+    WORD_STRING,
+    WORD_UNTIL,
+    WORD_INSIDE,
+    WORD_REF,
+    WORD_HOST,
+    WORD_RAW,
+    /* Modifiers. */
+    WORD_WHEN,
+    WORD_AS,
+    WORD_AS_IF,
+    WORD_CAPACITY,
+    WORD_ALIGN,
+    WORD_IN,
+    WORD_OUT,
+    WORD_SCRATCH,
+    /* The first word of a line that annotates from outside. */
+    WORD_FIELD,
+    WORD_DEFAULT
+} WordKind;
+
+typedef struct {
+    WordKind kind;
+    Location where;
+    const char *space;   /* the C++ scope that it stands in, as "a::b::" */
+    const char *written; /* all arguments, before macros were expanded */
+    Tokens value;        /* the count, test or alignment */
+    Tokens first;        /* of a DC_SECTION */
+    Tokens type;
+    List path;           /* of DC_INSIDE and DC_FIELD: names, and subscripts as "[2]" */
+    bool counted_by;     /* it stands for that attribute */
+    const char *problem; /* it is malformed, and this says how */
+} Word;
+
+/* `text` is the word's name, its written arguments and its expanded arguments, a line each. Adds
+ * nothing for another tool's annotation, and one word for each count of a DC_COUNT. */
+void parse_annotation(const char *text, Location where, const char *space, List *words);
+/* The last line of `text`, or NULL for another tool's annotation. */
+const char *annotation_arguments(const char *text);
+
+/* If DC_UP(T) or DC_CONTEXT(T) starts at `at`, T. Otherwise no tokens. */
+Tokens type_argument(Tokens tokens, size_t at);
+
+const char *word_name(WordKind kind);
+const char *path_text(const List *path);
+bool is_extent(WordKind kind);
+bool has_extent(const List *words);
+/* DC_REF, DC_HOST and DC_RAW. */
+bool is_unfollowed(WordKind kind);
+
+#endif

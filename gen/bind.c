@@ -1,0 +1,194 @@
+/* Resolves the names of each expression, and writes it out for the parser to check: a member of
+ * the struct N frames outward becomes dc_N->member. */
+#include "model.h"
+
+#include <string.h>
+
+typedef struct {
+    const Program *program;
+    Expression *expression;
+    const Table *table;
+    Text parameters;
+    Map declared;
+} Binder;
+
+static const char *declare(Binder *binder, const char *type, const char *name)
+{
+    if (first_time(&binder->declared, name))
+        append(&binder->parameters, "%s %s, ", type, name);
+    return name;
+}
+
+static const char *refuse(Binder *binder, const char *name, const char *problem)
+{
+    Probe *probe = &binder->expression->probe;
+    if (!probe->problem)
+        *probe = (Probe){.problem = problem, .culprit = name};
+    return name;
+}
+
+static const char *bind_frame(Binder *binder, unsigned depth, const char *name)
+{
+    const char *spelling = frame_at(binder->table, depth)->record->spelling;
+    if (!spelling)
+        return refuse(binder, name,
+                      "generated code can't name this private struct; make it public");
+    return declare(binder, format("%s *", spelling), format("dc_%u", depth));
+}
+
+static bool has_name(const Binder *binder, const Record *record, const char *name)
+{
+    if (find_field(record, name, NULL) ||
+        lookup(&binder->program->methods, format("%s%s", record->space, name)))
+        return true;
+    foreach (const Field, field, record->fields)
+        if (!*field->name && field->type->record && has_name(binder, field->type->record, name))
+            return true;
+    return false;
+}
+
+/* The frame that has a member of this name, or -1. That of an unnamed member is its host's. */
+static int frame_with(const Binder *binder, const char *name)
+{
+    for (unsigned depth = 0; depth <= binder->expression->said.reach; depth++) {
+        const Record *record = frame_at(binder->table, depth)->record;
+        if (record && !record->host && has_name(binder, record, name))
+            return (int)depth;
+    }
+    return -1;
+}
+
+static const char *bind_index(Binder *binder, const char *name)
+{
+    const Expression *expression = binder->expression;
+    unsigned index = (unsigned)(name[3] - 'i') + expression->said.base;
+    if (index >= expression->indices)
+        return refuse(
+            binder, name,
+            format("%s has no value here: it is the index in dimension %u, and only the dimensions "
+                   "outside this word have one; use an earlier index",
+                   name, index + 1));
+    if (index > 3)
+        return refuse(
+            binder, name,
+            format("%s stands for dimension %u here, but only the first four have an index", name,
+                   index + 1));
+    return declare(binder, "__INT64_TYPE__", format("dc_%c", 'i' + index));
+}
+
+static const char *bind_it(Binder *binder)
+{
+    const Type *it = binder->expression->it;
+    if (!it)
+        return refuse(binder, "dc_it",
+                      "dc_it has a value only in DC_UNTIL and DC_AS_IF; name the member instead");
+    if (!spell_type(it))
+        return refuse(binder, "dc_it",
+                      format("generated code can't name the type '%s'; give a plain one with DC_AS",
+                             describe_type(it)));
+    return format("(*%s)", declare(binder, format("%s *", spell_type(it)), "dc_it"));
+}
+
+static const char *bind_self(Binder *binder, Tokens tokens, size_t at)
+{
+    if (!binder->table->record)
+        return refuse(
+            binder, "dc_self",
+            "no struct holds this typedef, so there is no dc_self; use a global or DC_CONTEXT");
+    int depth = token_is(tokens, at + 1, "->") && at + 2 < tokens.count
+                    ? frame_with(binder, tokens.items[at + 2].text)
+                    : -1;
+    return bind_frame(binder, depth < 0 ? binder->expression->self : (unsigned)depth, "dc_self");
+}
+
+static const char *bind_lookup(Binder *binder, const char *name, Tokens argument)
+{
+    Expression *expression = binder->expression;
+    const NamedType *named =
+        argument.count ? named_type(binder->program, expression->said.word->space, argument) : NULL;
+    if (!named)
+        return refuse(binder, name, format("%s takes a type; write %s(T)", name, name));
+    const char *culprit = argument.items[argument.count - 1].text;
+    if (named->problem || !named->type)
+        return refuse(
+            binder, culprit,
+            format("'%s' in %s is not a type; check its spelling, and write 'struct' before a tag",
+                   named->text, name));
+    Lookup *lookup = NEW(Lookup);
+    *lookup = (Lookup){.is_up = equal(name, "DC_UP"), .type = named->type};
+    if (!spell_type(named->type) ||
+        (lookup->is_up && !(named->type->record && named->type->record->complete)))
+        return refuse(
+            binder, culprit,
+            format(
+                "%s needs a complete struct or union, not '%s'; include the header that defines it",
+                name, named->text));
+    push(&expression->lookups, lookup);
+    return declare(binder,
+                   format("%s%s *", spell_type(named->type),
+                          lookup->is_up || named->type->constant ? "" : " const"),
+                   format("dc_lookup_%zu", expression->lookups.count - 1));
+}
+
+/* A tag, or the member in an offsetof. */
+static bool is_foreign(Tokens tokens, size_t at)
+{
+    if (at && among(tokens.items[at - 1].text, "struct union enum class"))
+        return true;
+    for (size_t call = 0; call + 2 < at; call++)
+        if (token_is(tokens, call, "__builtin_offsetof") && next_comma(tokens, call + 2) + 1 == at)
+            return true;
+    return token_is(tokens, at + 1, "::");
+}
+
+static const char *bind_name(Binder *binder, Tokens tokens, size_t at)
+{
+    const char *name = tokens.items[at].text;
+    int depth = is_foreign(tokens, at) ? -1 : frame_with(binder, name);
+    if (depth >= 0)
+        return format("%s->%s", bind_frame(binder, (unsigned)depth, name), name);
+    if (among(name, "dc_i dc_j dc_k dc_l"))
+        return bind_index(binder, name);
+    if (equal(name, "dc_it"))
+        return bind_it(binder);
+    if (equal(name, "dc_self"))
+        return bind_self(binder, tokens, at);
+    if (equal(name, "this") && binder->program->options->language != LANGUAGE_C)
+        return bind_self(binder, tokens, at);
+    return qualify_name(binder->program, binder->expression->said.word->space, name);
+}
+
+static void bind_expression(const Program *program, Expression *expression)
+{
+    Binder binder = {
+        .program = program, .expression = expression, .table = expression->member->owner};
+    for (const Table *table = binder.table; !*table->name && table->outer && table->outer->record;
+         table = table->outer)
+        expression->self++;
+    Tokens tokens = expression->tokens;
+    Text text = {0};
+    for (size_t at = 0; at < tokens.count; at++) {
+        const Token *token = &tokens.items[at];
+        const char *bound = token->text;
+        if (among(token->text, "DC_UP DC_CONTEXT")) {
+            bound = bind_lookup(&binder, token->text, type_argument(tokens, at));
+            at = closing_bracket(tokens, at + 1);
+        } else if (is_free_name(tokens, at)) {
+            bound = bind_name(&binder, tokens, at);
+        }
+        append(&text, "%s%s", at && token->spaced ? " " : "", bound);
+    }
+    expression->probe.parameters = text_of(&binder.parameters);
+    expression->probe.text = text_of(&text);
+}
+
+void bind_expressions(const Model *model, List *probes)
+{
+    foreach (const Table, table, model->tables) {
+        foreach (Expression, expression, table->expressions) {
+            bind_expression(model->program, expression);
+            if (!expression->probe.problem)
+                push(probes, &expression->probe);
+        }
+    }
+}

@@ -1,0 +1,244 @@
+/* Refuses what the runtime would misread or ignore. */
+#include "model.h"
+
+#include <string.h>
+
+enum { MAX_ALIGN = 4096 };
+
+static const char *mend_for_unknown(const Expression *expression, const char *name)
+{
+    const Member *member = expression->member;
+    List names = {0};
+    for (unsigned depth = 0; depth <= expression->said.reach; depth++) {
+        const Record *record = frame_at(member->owner, depth)->record;
+        if (record && !record->host)
+            list_field_names(record, &names);
+    }
+    const Member *user = member->owner->reached_by;
+    for (; user && !nearest_name(name, &names); user = user->owner->reached_by)
+        if (user->owner->record && *user->owner->name &&
+            find_field(user->owner->record, name, NULL))
+            return format("; did you mean DC_UP(%s)->%s?", user->owner->record->spelling, name);
+    return names.count ? offer_names(name, &names) : "; declare it in the header";
+}
+
+static void report_problem(const Expression *expression)
+{
+    const Probe *probe = &expression->probe;
+    const Word *word = expression->said.word;
+    Location where = probe->culprit ? locate_name(word->where, probe->culprit) : word->where;
+    if (probe->undeclared)
+        fault(expression->member, where,
+              "'%s' in %s is neither a member nor declared in the header%s", probe->culprit,
+              word_name(word->kind), mend_for_unknown(expression, probe->culprit));
+    else
+        fault(expression->member, where, "in %s: %s", word_name(word->kind),
+              probe->problem ? probe->problem : "this is no expression");
+}
+
+static bool holds_wide_integer(const Node *node)
+{
+    foreach (const Node, each, node->operands)
+        if (holds_wide_integer(each))
+            return true;
+    return node->type->kind == TYPE_INTEGER && node->type->size > sizeof(int64_t);
+}
+
+static void check_expression(const Expression *expression)
+{
+    const Probe *probe = &expression->probe;
+    if (!probe->tree) {
+        report_problem(expression);
+        return;
+    }
+    Member *member = expression->member;
+    const Word *word = expression->said.word;
+    const Type *type = probe->tree->type;
+    const char *name = word_name(word->kind), *text = join(expression->tokens);
+    Location where = locate_name(word->where, expression->tokens.items[0].text);
+    bool known = probe->is_constant && !*probe->parameters;
+    if (holds_wide_integer(probe->tree))
+        fault(member, where,
+              "%s is evaluated in 64 bits; move the wider integer into an inline function", name);
+    else if (expression->role != ROLE_TEST && type->kind != TYPE_INTEGER)
+        fault(member, where, "%s needs an integer, but '%s' is '%s'; %s", name, text,
+              describe_type(type),
+              type->kind == TYPE_FLOAT ? "cast it"
+              : is_dimension(type)     ? "name one element, or another member"
+                                       : "name an integer member");
+    else if (expression->role == ROLE_TEST && type->kind != TYPE_INTEGER &&
+             type->kind != TYPE_FLOAT && type->kind != TYPE_POINTER)
+        fault(member, where,
+              "%s needs a test, but '%s' is '%s'; compare one of its members or elements", name,
+              text, describe_type(type));
+    else if (expression->role == ROLE_CONSTANT &&
+             (!known || probe->value < 1 || probe->value > MAX_ALIGN ||
+              (probe->value & (probe->value - 1))))
+        fault(member, where, "DC_ALIGN needs a constant power of two, up to %d, not '%s'",
+              MAX_ALIGN, text);
+}
+
+static void report_unsaid(Member *member)
+{
+    const char *type = describe_type(member->field->type);
+    const Record *record = member->owner->record;
+    const char *place =
+        record && !record->given && record->spelling
+            ? format(", in a DC_FIELD(%s, %s, ...)", record->spelling, member->field->name)
+            : "";
+    size_t said = 0, levels = 0;
+    foreach (const Level, level, member->levels)
+        said += level->kind != WORD_ARRAY;
+    for (const Type *rest = member->unsaid; is_dimension(rest); rest = rest->element)
+        levels += rest->kind == TYPE_POINTER && !is_function_pointer(rest);
+    if (member->unsaid->kind == TYPE_ARRAY && member->levels.count)
+        fault(member, member->where,
+              "it leads to an array without a length; give the element type with DC_AS");
+    else if (member->unsaid->kind == TYPE_ARRAY)
+        fault(member, member->where,
+              "flexible array without an annotation; give its length with DC_COUNT(n)%s", place);
+    else if (said)
+        fault(member, member->where,
+              "too few extent words: '%s' needs %zu, and has %zu; add a word such as DC_COUNT(n) "
+              "for each level%s",
+              type, said + levels, said,
+              level_at(member, 0)->kind == WORD_FLEXIBLE ? ", after the array's length"
+                                                         : ", outermost first");
+    else
+        fault(member, member->where,
+              "pointer without an annotation; add %s, or DC_REF, DC_HOST or DC_RAW%s",
+              levels > 1
+                  ? format("an extent word such as DC_COUNT(n) for each of its %zu levels", levels)
+              : equal(member->unsaid->element->name, "char") ? "DC_STRING or DC_COUNT(n)"
+                                                             : "DC_COUNT(n) or DC_ONE",
+              place);
+}
+
+static bool is_one(const Expression *count)
+{
+    return !count || !count->probe.is_constant || count->probe.value == 0 ||
+           count->probe.value == 1;
+}
+
+static void check_flexible_target(Member *member, const Table *target)
+{
+    const Level *level = last(&member->levels);
+    const Record *record = member->owner->record;
+    if (!level && record && !record->is_union && member != last(&member->owner->members))
+        fault(member, member->where,
+              "'%s' ends in a flexible array, so it must be the last member; or use a pointer",
+              target->name);
+    else if (!level && record && record->is_union)
+        fault(member, member->where, "a flexible array can't be part of a union; use a pointer");
+    else if (level && level->kind != WORD_ONE && level->kind != WORD_INSIDE &&
+             !(level->kind == WORD_COUNT && is_one(level->count) && is_one(level->capacity)))
+        fault(member, level->word ? level->word->where : member->where,
+              "'%s' ends in a flexible array, so there can't be an array of it; point to each with "
+              "DC_ONE",
+              target->name);
+}
+
+static void check_level(Member *member, const Level *level, size_t index)
+{
+    if (level->kind == WORD_ARRAY || is_unfollowed(level->kind))
+        return;
+    Location where = level->word->where;
+    const char *name = word_name(level->kind);
+    bool chosen = level == last(&member->levels) && member->choices.count;
+    const Type *element = level->element;
+    if (level->kind == WORD_BYTES && pointers_from(member, index + 1))
+        fault(
+            member, where,
+            "the elements of DC_BYTES may hold no pointer; use DC_COUNT(bytes / sizeof(element))");
+    else if (chosen && (level->kind == WORD_STRING || level->kind == WORD_UNTIL))
+        fault(member, where,
+              "%s needs one element type, so it can't go with DC_AS_IF; use DC_COUNT, or an "
+              "annotated typedef",
+              name);
+    else if (level->kind == WORD_STRING && (element->kind != TYPE_INTEGER || element->size > 4))
+        fault(member, where, "DC_STRING needs characters, not '%s'; %s", describe_type(element),
+              element->kind == TYPE_VOID ? "add DC_AS(char)" : "use DC_UNTIL(test)");
+    else if (element->kind == TYPE_VOID && !chosen &&
+             (level->kind == WORD_ONE || level->kind == WORD_UNTIL))
+        fault(member, where,
+              "%s needs to know the element, but this is a pointer to void; add DC_AS(T), or use "
+              "DC_BYTES(n)",
+              name);
+    else if (member->direction && member->direction->kind == WORD_SCRATCH &&
+             level->kind > WORD_SECTION)
+        fault(member, where,
+              "DC_SCRATCH is built from counts alone, so it can't go with %s; use DC_COUNT", name);
+}
+
+static void check_direction(Member *member)
+{
+    const Word *word = member->direction;
+    const char *name = word_name(word->kind);
+    const Level *extent = innermost_extent(member), *final = last(&member->levels);
+    bool holds_pointers = member->table && member->table->has_pointers;
+    if (!extent && !(word->kind == WORD_IN && holds_pointers))
+        fault(member, word->where, "%s needs a pointer that is followed; %s", name,
+              holds_pointers ? "put it on the pointers within" : "remove it");
+    else if (word->kind != WORD_IN &&
+             (is_unfollowed(final->kind) || pointers_from(member, member->levels.count)))
+        fault(member, word->where,
+              "%s needs innermost elements without pointers; put it on the pointers within them",
+              name);
+    else if (word->kind == WORD_OUT && extent->constant)
+        fault(member, word->where,
+              "DC_OUT writes to the host, but the elements are const; remove one of the two");
+}
+
+static void check_modifiers(Member *member)
+{
+    const Record *record = member->owner->record;
+    if (member->direction)
+        check_direction(member);
+    if (member->align && !innermost_extent(member))
+        fault(member, member->align->said.word->where,
+              "DC_ALIGN needs a pointer that is followed; remove it");
+    if (member->when && !holds_pointer(member->field->type) && !(record && record->is_union))
+        fault(member, member->when->said.word->where,
+              "DC_WHEN needs a member that holds a pointer; remove it");
+    if (member->cover && member->cover->kind == WORD_HOST && !member->levels.count &&
+        !holds_pointer(member->field->type))
+        fault(member, member->cover->where,
+              "DC_HOST leaves pointers behind, but this member holds none and is copied whole; "
+              "remove it");
+}
+
+static void check_member(const Options *options, Member *member)
+{
+    if (member->unsaid && !options->suggest)
+        report_unsaid(member);
+    if (lacks_when(member) && !options->suggest)
+        fault(member, member->where,
+              "a union member that holds a pointer needs DC_WHEN(test), to say when it is active, "
+              "or DC_RAW");
+    if (member->broken || member->unsaid)
+        return;
+    for (size_t index = 0; index < member->levels.count; index++)
+        check_level(member, level_at(member, index), index);
+    foreach (const Table, target, targets_of(member))
+        if (target->has_flexible)
+            check_flexible_target(member, target);
+    if (!member->broken)
+        check_modifiers(member);
+    const Level *first = level_at(member, 0);
+    if (first && !first->word && first->kind == WORD_ARRAY && !first->length &&
+        may_be_flexible(member->owner->record, member->field) &&
+        !member->owner->embedding.as_bytes && !member->field->hidden)
+        warning(member->where,
+                "%s: no element of this [0] is copied; give its length with DC_COUNT(n)",
+                member->label);
+}
+
+void check_model(const Model *model)
+{
+    foreach (const Table, table, model->tables) {
+        foreach (Member, member, table->members)
+            check_member(model->program->options, member);
+        foreach (const Expression, expression, table->expressions)
+            check_expression(expression);
+    }
+}

@@ -1,0 +1,103 @@
+/* Static assertions, so that code which is stale, or made with other flags, does not compile. */
+#include "emit.h"
+
+static void emit_once(Text *out, Map *done, const char *line)
+{
+    if (first_time(done, line))
+        append(out, "%s\n", line);
+}
+
+/* What the member's pointers and arrays lead to, as far as that is what it declares. */
+static void check_elements(Text *out, const Member *member, const char *lvalue, Map *done)
+{
+    foreach (const Level, level, member->levels) {
+        if (!level->declared || is_unfollowed(level->kind) || level->element->kind == TYPE_VOID)
+            return;
+        lvalue = format("%s[0]", lvalue);
+        if (level->element->kind != TYPE_POINTER)
+            emit_once(out, done,
+                      format("DC_CHECK_SIZE(%s, %zu, %s);", lvalue, level->element->size,
+                             quoted(member->label)));
+    }
+}
+
+/* A base class has no name for offsetof, but its members have. */
+static void check_base(Text *out, const Record *record, const Field *base, Map *done)
+{
+    foreach (const Field, field, base->type->record->fields) {
+        size_t offset = 0;
+        if (*field->name && !field->hidden && !field->bits &&
+            find_field(record, field->name, &offset) == field) {
+            emit_once(
+                out, done,
+                format("DC_CHECK_OFFSET(%s, %s, %zu);", record->spelling, field->name, offset));
+            return;
+        }
+    }
+}
+
+static void check_member(Text *out, const Member *member, Map *done)
+{
+    const Field *field = member->field;
+    const Record *record = member->owner->record;
+    size_t offset = field->bit_offset / 8;
+    for (; record->host; record = record->host)
+        offset += record->host_offset;
+    if (!record->spelling || field->hidden || field->bits)
+        return;
+    if (!*field->name) {
+        if (field->type->record && !field->type->record->host)
+            check_base(out, record, field, done);
+        return;
+    }
+    if (field->type->size)
+        emit_once(out, done,
+                  format("DC_CHECK_MEMBER(%s, %s, %zu, %zu);", record->spelling, field->name,
+                         offset, field->type->size));
+    else
+        emit_once(out, done,
+                  format("DC_CHECK_OFFSET(%s, %s, %zu);", record->spelling, field->name, offset));
+    check_elements(out, member, format("DC_MEMBER_OF(%s, %s)", record->spelling, field->name),
+                   done);
+}
+
+void emit_checks(Text *out, const Table *table, Map *done)
+{
+    const Record *record = table->record;
+    const Typedef *alias =
+        table->is_alias && table->type->typedefs.count ? table->type->typedefs.items[0] : NULL;
+    if (alias && alias->spelling) {
+        emit_once(out, done,
+                  format("DC_CHECK_SIZE(%s, %zu, %s);", alias->spelling, table->type->size,
+                         quoted(alias->name)));
+        check_elements(out, table->members.items[0], format("(*(%s *)0)", alias->spelling), done);
+    }
+    if (!record)
+        return;
+    if (record->spelling)
+        emit_once(
+            out, done,
+            format("DC_CHECK_TYPE(%s, %zu, %zu);", record->spelling, record->size, record->align));
+    foreach (const Member, member, table->members)
+        check_member(out, member, done);
+}
+
+void emit_program_checks(Text *out, const Model *model)
+{
+    const Program *program = model->program;
+    Text checks = {0};
+    foreach (const Root, root, model->roots)
+        if (!root->table->record && !root->name->words.count)
+            append(&checks, "DC_CHECK_SIZE(%s, %zu, %s);\n", root->name->spelling,
+                   root->name->type->size, quoted(root->name->name));
+    foreach (const NamedType, named, program->named_list)
+        if (!named->problem && named->type && named->type->size && !named->type->record &&
+            named->type->kind != TYPE_VOID && named->type->kind != TYPE_FUNCTION)
+            append(&checks, "DC_CHECK_SIZE(%s, %zu, %s);\n", named->text, named->type->size,
+                   quoted(named->text));
+    foreach (const Constant, constant, program->constants)
+        append(&checks, "#ifdef %s\nDC_CHECK_VALUE(%s, %s);\n#endif\n", constant->name,
+               constant->name, constant->value);
+    if (checks.length)
+        append(out, "\n/* What else the annotations depend on. */\n%s", checks.bytes);
+}

@@ -1,0 +1,301 @@
+/* The layout tables, and a function for the expressions of each. */
+#include "emit.h"
+#include "files.h"
+
+#include <deepcopy/schema.h>
+#include <string.h>
+
+/* The headers may define what only their own programs use. */
+static const char preamble[] = "#pragma GCC diagnostic ignored \"-Wunused-function\"\n"
+                               "#pragma GCC diagnostic ignored \"-Wunused-variable\"\n";
+
+/* Names in deepcopy's headers that a macro of the user's would replace. */
+static const char *const own_names[] = {
+    "a",        "address", "align",    "b",       "bit",          "bits",        "bytes",
+    "capacity", "choices", "constant", "context", "count",        "depth",       "evaluate",
+    "fail",     "fault",   "first",    "flags",   "frame",        "from",        "id",
+    "index",    "it",      "kind",     "length",  "levels",       "members",     "name",
+    "offset",   "outer",   "pass",     "result",  "scope",        "see",         "size",
+    "test",     "text",    "traits",   "type",    "up",           "ups",         "value",
+    "version",  "walked",  "when",     "word",    "choice_count", "level_count", "member_count"};
+
+const char *quoted(const char *text)
+{
+    Text out = {0};
+    for (; *text; text++)
+        append(&out, "%s%c", strchr("\"\\", *text) || (*text == '?' && text[1] == '?') ? "\\" : "",
+               *text);
+    return format("\"%s\"", text_of(&out));
+}
+
+static const char *in_comment(const char *text)
+{
+    Text out = {0};
+    for (; *text; text++)
+        append(&out, "%c%s", *text,
+               starts_with(text, "*/") || starts_with(text, "/*") || starts_with(text, "??") ? " "
+                                                                                             : "");
+    return text_of(&out);
+}
+
+static const char *place_name(const Table *table)
+{
+    if (!table->outer && (*table->name || !table->reached_by))
+        return table->name;
+    const Member *member = table->reached_by;
+    return format("%s.%s", table->outer ? place_name(table->outer) : member->owner->name,
+                  *member->field->name ? member->field->name : "unnamed");
+}
+
+static void name_tables(const Model *model)
+{
+    Map taken = {0};
+    foreach (Table, table, model->tables) {
+        char *stem = format("dc_%s", place_name(table));
+        for (char *at = stem; *at; at++)
+            *at = is_name_character(*at) ? *at : '_';
+        size_t *uses = lookup(&taken, stem);
+        if (!uses)
+            insert(&taken, stem, uses = NEW(size_t));
+        table->stem = ++*uses > 1 ? format("dc%zu%s", *uses, stem + strlen("dc")) : stem;
+    }
+    foreach (const Root, root, model->roots)
+        if (!root->table->symbol)
+            root->table->symbol = format("dc_type_of_%s", root->name->name);
+    foreach (Table, table, model->tables)
+        if (!table->symbol)
+            table->symbol = format("%s_table", table->stem);
+}
+
+static bool is_private(const Table *table)
+{
+    return equal(table->symbol, format("%s_table", table->stem));
+}
+
+/* The struct's name, if offsetof can be asked about the field. */
+static const char *holder_of(const Table *table, const Field *field)
+{
+    return table->record && *field->name && !field->hidden && !field->bits &&
+                   contains(&table->record->fields, field)
+               ? table->record->spelling
+               : NULL;
+}
+
+static const char *place_of(const Table *table, const Field *field, size_t offset, bool sized)
+{
+    const char *holder = holder_of(table, field);
+    if (!holder)
+        return format(".offset = %zu, .size = %zu", offset, sized ? field->type->size : 0);
+    return format(".offset = offsetof(%s, %s), .size = %s", holder, field->name,
+                  sized ? format("DC_SIZE_OF(%s, %s)", holder, field->name) : "0");
+}
+
+static const char *traits_of(const Expression *expression)
+{
+    const char *traits =
+        format("%s%s%s%s", expression->local ? " | DC_TRAIT_LOCAL" : "",
+               expression->indexed ? " | DC_TRAIT_INDEXED" : "",
+               expression->field ? " | DC_TRAIT_MEMBER" : "",
+               expression->field && expression->field->type->is_signed ? " | DC_TRAIT_SIGNED" : "");
+    return *traits ? traits + strlen(" | ") : "0";
+}
+
+static bool has_function(const Table *table)
+{
+    foreach (const Expression, expression, table->expressions)
+        if (expression->role != ROLE_CONSTANT)
+            return true;
+    return false;
+}
+
+static void emit_expressions(Text *out, const Table *table)
+{
+    Text cases = {0};
+    append(out, "\nstatic const dc_expression %s_expressions[] = {\n", table->stem);
+    foreach (const Expression, expression, table->expressions) {
+        if (expression->role == ROLE_CONSTANT)
+            continue;
+        append(out, "    {.text = %s, .id = %u, .traits = %s", quoted(expression->text),
+               expression->id, traits_of(expression));
+        if (expression->field)
+            append(out, ",\n     %s", place_of(table, expression->field, expression->offset, true));
+        append(out, "},\n");
+        append(&cases, "    case %u: { /* %s, %s: %s */\n", expression->id,
+               in_comment(expression->member->label), word_name(expression->said.word->kind),
+               in_comment(expression->text));
+        foreach (const char, statement, expression->statements)
+            append(&cases, "        %s\n", statement);
+        append(&cases, "    }\n");
+    }
+    append(out, "};\n\nDC_EVALUATOR int64_t %s_evaluate(dc_scope *dc_here, unsigned dc_id)\n{\n",
+           table->stem);
+    append(out,
+           "    switch (dc_id) {\n%s    default:\n        (void)dc_here;\n        return 0;\n    "
+           "}\n}\n",
+           cases.bytes);
+}
+
+static const char *reference(const char *designator, const Expression *expression)
+{
+    return expression ? format(", .%s = &%s_expressions[%u]", designator,
+                               expression->member->owner->stem, expression->id)
+                      : "";
+}
+
+static void emit_level(Text *out, const Member *member, const Level *level)
+{
+    append(out, "    {.word = DC_WORD_%s", word_name(level->kind) + strlen("DC_"));
+    if (!is_unfollowed(level->kind)) {
+        /* With DC_AS_IF alone, the declared type may be incomplete. */
+        const Type *element = level->element;
+        append(out, "%s, .size = %zu, .align = %zu", level->constant ? ", .constant = 1" : "",
+               element->align ? element->size : 1, element->align ? element->align : 1);
+    }
+    if (level->kind == WORD_ARRAY || level->kind == WORD_INSIDE)
+        append(out, ", .length = %zu", level->length);
+    append(out, "%s%s%s}, /* %s */\n", reference("count", level->count),
+           reference("first", level->first), reference("capacity", level->capacity),
+           in_comment(member->label));
+}
+
+static void emit_member(Text *out, const Member *member, size_t level, size_t choice)
+{
+    const Field *field = member->field;
+    const char *stem = member->owner->stem;
+    const Level *first = level_at(member, 0);
+    bool sized = !field->bits && field->type->size && !(first && first->kind == WORD_FLEXIBLE);
+    append(out, "    {.name = %s, %s", quoted(field->name),
+           place_of(member->owner, field, field->bit_offset / 8, sized));
+    if (field->bits)
+        append(out, ", .bit = %zu, .bits = %u", field->bit_offset % 8, field->bits);
+    if (member->table)
+        append(out, ", .type = &%s", member->table->symbol);
+    if (first)
+        append(out, ",\n     .levels = &%s_levels[%zu], .level_count = %zu", stem, level,
+               member->levels.count);
+    if (member->direction)
+        append(out, ", .flags = DC_MEMBER_%s", word_name(member->direction->kind) + strlen("DC_"));
+    if (member->align)
+        append(out, ", .align = %zu", (size_t)member->align->probe.value);
+    append(out, "%s", reference("when", member->when));
+    if (member->choices.count)
+        append(out, ",\n     .choices = &%s_choices[%zu], .choice_count = %zu", stem, choice,
+               member->choices.count);
+    append(out, "},\n");
+}
+
+static void emit_array(Text *out, const char *type, const Table *table, const char *name,
+                       const Text *rows)
+{
+    if (rows->length)
+        append(out, "\nstatic const %s %s_%s[] = {\n%s};\n", type, table->stem, name, rows->bytes);
+}
+
+static void emit_members(Text *out, const Table *table)
+{
+    Text levels = {0}, choices = {0}, members = {0}, ups = {0};
+    size_t level_count = 0, choice_count = 0;
+    foreach (const Member, member, table->members) {
+        emit_member(&members, member, level_count, choice_count);
+        foreach (const Level, level, member->levels)
+            emit_level(&levels, member, level);
+        foreach (const Choice, choice, member->choices)
+            append(&choices, "    {%s, .type = &%s, .constant = %d},\n",
+                   reference("test", choice->test) + strlen(", "), choice->table->symbol,
+                   choice->constant);
+        level_count += member->levels.count;
+        choice_count += member->choices.count;
+    }
+    foreach (const Lookup, up, table->ups)
+        append(&ups, "    %u, /* %s */\n%s", up->up_id, describe_type(up->type),
+               up == last(&table->ups) ? "    0,\n" : "");
+    emit_array(out, "dc_level", table, "levels", &levels);
+    emit_array(out, "dc_choice", table, "choices", &choices);
+    emit_array(out, "dc_member", table, "members", &members);
+    emit_array(out, "unsigned", table, "ups", &ups);
+}
+
+static void emit_table(Text *out, const Table *table, const char *declaration, size_t align)
+{
+    const Record *record = table->record;
+    const char *kind = table->is_alias    ? "ALIAS"
+                       : !record          ? "SCALAR"
+                       : record->is_union ? "UNION"
+                                          : "STRUCT";
+    append(out, "%s = {\n    .version = %d, .kind = DC_KIND_%s, .name = %s, ", declaration,
+           DC_SCHEMA_VERSION, kind, quoted(table->name));
+    if (record && record->spelling)
+        append(out, ".size = sizeof(%s), .align = %zu,\n", record->spelling, align);
+    else
+        append(out, ".size = %zu, .align = %zu,\n", table->type->size, align);
+    if (table->members.count)
+        append(out, "    .members = %s_members, .member_count = %zu, .walked = %d,\n", table->stem,
+               table->members.count, table->has_pointers || table->has_flexible);
+    if (table->up_id)
+        append(out, "    .up_id = %u,\n", table->up_id);
+    if (table->ups.count)
+        append(out, "    .ups = %s_ups,\n", table->stem);
+    if (has_function(table))
+        append(out, "    .evaluate = %s_evaluate,\n", table->stem);
+    append(out, "};\n");
+}
+
+static bool is_scalar(const Table *table)
+{
+    return !table->record && !table->is_alias;
+}
+
+/* A scalar's table serves all its typedefs, whatever alignment they give it. */
+static size_t align_of(const Table *table)
+{
+    return table->record      ? table->record->align
+           : is_scalar(table) ? table->type->natural_align
+                              : table->type->align;
+}
+
+static void emit_private_parts(Text *out, const Model *model)
+{
+    foreach (const Table, table, model->tables)
+        if (is_private(table) && !is_scalar(table))
+            append(out, "DC_DECLARE const dc_type %s;\n", table->symbol);
+    foreach (const Table, table, model->tables)
+        if (is_private(table) && is_scalar(table))
+            emit_table(out, table, format("static const dc_type %s", table->symbol),
+                       align_of(table));
+    Map checked = {0};
+    foreach (const Table, table, model->tables) {
+        if (is_scalar(table))
+            continue;
+        append(out, "\n/* ---- %s ---- */\n\n", in_comment(place_name(table)));
+        emit_checks(out, table, &checked);
+        if (has_function(table))
+            emit_expressions(out, table);
+        emit_members(out, table);
+        if (is_private(table))
+            emit_table(out, table, format("\nDC_DEFINE const dc_type %s", table->symbol),
+                       align_of(table));
+    }
+}
+
+const char *emit_source(const Model *model)
+{
+    const Program *program = model->program;
+    name_tables(model);
+    Text out = {0};
+    append(&out, "%s%s#include \"%s\"\n\n", banner_for(model), preamble,
+           file_name_of(program->options->header_path));
+    foreach (const char, macro, program->hiding_macros)
+        append(&out, "#undef %s\n", macro);
+    for (size_t i = 0; i < COUNT_OF(own_names); i++)
+        if (lookup(&program->macros, own_names[i]) && !lookup(&program->field_names, own_names[i]))
+            append(&out, "#undef %s\n", own_names[i]);
+    append(&out, "#include <deepcopy/generated.h>\n\nDC_CHECK_VERSION(%d);\n", DC_SCHEMA_VERSION);
+    emit_program_checks(&out, model);
+    append(&out, "\nDC_BEGIN_PRIVATE\n\n");
+    emit_private_parts(&out, model);
+    append(&out, "\nDC_END_PRIVATE\n\n/* ---- The roots ---- */\n");
+    foreach (const Root, root, model->roots)
+        emit_table(&out, root->table, format("\nconst dc_type dc_type_of_%s", root->name->name),
+                   root->name->type->align);
+    return out.bytes;
+}

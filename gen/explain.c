@@ -1,0 +1,110 @@
+/* --explain: how each pointer is read, in words. */
+#include "emit.h"
+
+static const char *elements_of(const Member *member, const Level *level)
+{
+    if (level == last(&member->levels) && member->choices.count)
+        return "the chosen type";
+    return format("%s%s", level->constant ? "const " : "",
+                  level->element->kind == TYPE_VOID ? "bytes" : describe_type(level->element));
+}
+
+static const char *explain_level(const Member *member, const Level *level)
+{
+    const char *elements = elements_of(member, level),
+               *count = level->count ? level->count->text : "";
+    const char *room =
+        level->capacity ? format(", with room for %s (DC_CAPACITY)", level->capacity->text) : "";
+    switch (level->kind) {
+    case WORD_ARRAY:
+        return format("a fixed array of %zu", level->length);
+    case WORD_FLEXIBLE:
+        return format("DC_COUNT(%s): a flexible array of %s%s", count, elements, room);
+    case WORD_ONE:
+        return format("DC_ONE: one of %s", elements);
+    case WORD_COUNT:
+        return format("DC_COUNT(%s): that many of %s%s", count, elements, room);
+    case WORD_BYTES:
+        return format("DC_BYTES(%s): that many bytes", count);
+    case WORD_SECTION:
+        return format("DC_SECTION(%s, %s): %s of %s, from subscript %s", level->first->text, count,
+                      count, elements, level->first->text);
+    case WORD_STRING:
+        return format("DC_STRING: a string of %s, with its zero", elements);
+    case WORD_UNTIL:
+        return format("DC_UNTIL(%s): %s, up to and with the first for which that holds", count,
+                      elements);
+    case WORD_INSIDE:
+        return format("DC_INSIDE: the member %s of one %s, all of which is copied",
+                      path_text(&level->word->path), elements);
+    case WORD_REF:
+        return "DC_REF: translated, never followed";
+    case WORD_HOST:
+        return format("DC_HOST%s: stays behind, and is NULL in the copy",
+                      level->word ? "" : " (the default for a function)");
+    default:
+        return "DC_RAW: the bits are copied";
+    }
+}
+
+static void explain_modifiers(Text *out, const Member *member)
+{
+    static const char *const directions[] = {"goes to the device, and never comes back",
+                                             "is not sent, starts as zeros and comes back",
+                                             "device only, zeroed"};
+    foreach (const Choice, choice, member->choices)
+        append(out, "    DC_AS_IF: %s if %s\n", describe_type(choice->type), choice->test->text);
+    if (member->choices.count)
+        append(out, "    otherwise: %s\n", member->table ? member->table->name : "an error");
+    if (member->when)
+        append(out, "    DC_WHEN: only if %s\n", member->when->text);
+    if (member->align)
+        append(out, "    DC_ALIGN: on %zu bytes\n", (size_t)member->align->probe.value);
+    if (member->direction)
+        append(out, "    %s: %s\n", word_name(member->direction->kind),
+               directions[member->direction->kind - WORD_IN]);
+}
+
+static bool says_something(const Member *member)
+{
+    foreach (const Level, level, member->levels)
+        if (level->kind != WORD_ARRAY)
+            return true;
+    return member->when || member->direction;
+}
+
+static bool is_special(const Table *table)
+{
+    return table->outer || table->embedding.cover;
+}
+
+static void explain_table(Text *out, const Table *table, const char *prefix)
+{
+    foreach (const Member, member, table->members) {
+        const char *label =
+            *member->field->name ? format("%s.%s", prefix, member->field->name) : prefix;
+        if (says_something(member)) {
+            append(out, "%s (%s)\n", label, describe_type(member->field->type));
+            foreach (const Level, level, member->levels)
+                append(out, "    %s\n", explain_level(member, level));
+            explain_modifiers(out, member);
+        }
+        if (member->table && is_special(member->table) && !innermost_extent(member))
+            explain_table(out, member->table, label);
+    }
+}
+
+const char *emit_explanation(const Model *model)
+{
+    Text out = {0};
+    append(&out, "Roots:");
+    foreach (const Root, root, model->roots)
+        append(&out, " %s", root->name->name);
+    append(&out, "\n\n");
+    foreach (const Table, table, model->tables)
+        if (!is_special(table) || innermost_extent(table->reached_by))
+            explain_table(&out, table,
+                          *table->name || !table->reached_by ? table->name
+                                                             : table->reached_by->label);
+    return out.bytes;
+}

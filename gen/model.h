@@ -1,0 +1,155 @@
+/* The layout tables to be: every type that the roots reach, with its annotations applied. */
+#ifndef DCGEN_MODEL_H
+#define DCGEN_MODEL_H
+
+#include "nodes.h"
+
+typedef struct Table Table;
+typedef struct Member Member;
+
+/* A word, and the place that it speaks from. */
+typedef struct {
+    const Word *word;
+    unsigned reach; /* how many frames outward its names are looked for */
+    unsigned base;  /* the dimension that its dc_i stands for */
+} Said;
+
+typedef enum { ROLE_COUNT, ROLE_TEST, ROLE_CONSTANT } Role;
+
+/* One DC_UP or DC_CONTEXT. */
+typedef struct {
+    bool is_up;
+    const Type *type;
+    unsigned up_id;
+} Lookup;
+
+typedef struct {
+    Said said;
+    Tokens tokens;
+    Role role;
+    Member *member;
+    unsigned id;
+    unsigned indices; /* how many dimensions have an index by the time that it is evaluated */
+    const Type *it;
+    /* From the bind pass. */
+    List lookups;
+    unsigned self; /* the frame of dc_self */
+    Probe probe;
+    /* From the rewrite pass. */
+    const char *text;
+    List statements;
+    bool local, indexed;
+    const Field *field; /* it is just this member, at this offset */
+    size_t offset;
+} Expression;
+
+typedef struct {
+    WordKind kind;
+    const Word *word; /* NULL if none was written */
+    const Type *element;
+    bool constant;
+    bool declared; /* its elements are those of the member's declaration */
+    size_t length;
+    Expression *count, *first, *capacity;
+} Level;
+
+typedef struct {
+    Expression *test;
+    const Type *type;
+    Table *table;
+    bool constant;
+} Choice;
+
+struct Member {
+    const Field *field;
+    Table *owner;
+    const char *path;  /* from the nearest struct with a name */
+    const char *label; /* that struct's name and the path */
+    Location where;    /* of its DC_FIELD, if it has one */
+    List levels, choices;
+    Table *table; /* behind the last level */
+    Expression *when, *align;
+    const Word *direction;
+    const Word *cover;  /* a DC_HOST or DC_RAW for all pointers in its struct */
+    bool broken;        /* an error was reported, or it lacks a word */
+    const Type *unsaid; /* the first dimension that lacks a word */
+};
+
+/* A DC_FIELD on its way to its member. */
+typedef struct {
+    const Directive *directive;
+    size_t step;    /* the name in its path that is next */
+    unsigned depth; /* frames from here out to the directive's struct */
+} Path;
+
+/* What the structs around it say about a struct's members. */
+typedef struct {
+    List paths; /* outermost first */
+    const Word *cover;
+    unsigned cover_depth;
+    Path fallback; /* a DC_DEFAULT */
+    bool as_bytes; /* DC_BYTES covers its flexible array */
+} Embedding;
+
+struct Table {
+    const Type *type;
+    const Record *record; /* NULL for a scalar and for an alias */
+    bool is_alias;
+    const char *name;
+    const Member *reached_by; /* first; NULL for a root */
+    Table *outer;             /* if it serves one embedding only, which is `reached_by` */
+    Embedding embedding;
+    bool filled;
+    List members, expressions;
+    bool has_pointers; /* by value, and not DC_RAW */
+    bool has_flexible;
+    List users; /* the tables whose members lead to it */
+    unsigned up_id;
+    List ups; /* of Lookups */
+    const char *stem, *symbol;
+};
+
+typedef struct {
+    const Typedef *name;
+    Table *table;
+} Root;
+
+typedef struct {
+    const Program *program;
+    List roots, tables;
+    Map shared; /* the tables that serve every embedding */
+} Model;
+
+/* The passes, in order. */
+Model *build_model(const Program *program);
+void bind_expressions(const Model *model, List *probes);
+void check_model(const Model *model);
+void link_ups(const Model *model);
+void rewrite_expressions(const Model *model);
+
+/* The parts of build_model. */
+void attach_directives(const Program *program);
+void choose_roots(Model *model);
+void build_member(Model *model, Member *member);
+/* The table for what a pointer leads to. It is filled later. */
+Table *table_for(Model *model, const Type *type, const Embedding *embedding, const Member *user);
+Table *alias_for(Model *model, const Type *type, const char *name, Location where);
+/* The table for a member that is a struct or union. It is filled at once. */
+Table *embed_table(Model *model, const Type *type, Embedding embedding, const Member *member);
+
+const Table *frame_at(const Table *table, unsigned depth);
+const Level *level_at(const Member *member, size_t index);
+bool is_pointer_level(const Level *level);
+/* The last level that is a followed pointer, or NULL. */
+const Level *innermost_extent(const Member *member);
+/* The tables that the last level may lead to. */
+List targets_of(const Member *member);
+/* From a level on, does the member hold a pointer that is not DC_RAW? */
+bool pointers_from(const Member *member, size_t level);
+/* A member of a union that needs a DC_WHEN, and has none. */
+bool lacks_when(const Member *member);
+
+/* Reports an error about a member, with its name in front. */
+void fault(Member *member, Location where, const char *pattern, ...) PRINTF(3);
+
+#endif

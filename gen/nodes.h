@@ -1,0 +1,56 @@
+/* The typed syntax tree of an expression. Parentheses and implicit conversions are left out. */
+#ifndef DCGEN_NODES_H
+#define DCGEN_NODES_H
+
+#include "program.h"
+
+typedef enum {
+    NODE_CONSTANT, /* an integer: a literal, an enumerator, a sizeof, a constant variable */
+    NODE_LITERAL,  /* a floating or string literal */
+    NODE_NULL,
+    NODE_VARIABLE, /* of the header */
+    NODE_FUNCTION,
+    NODE_BOUND,  /* a name that the bind pass put in: dc_0, dc_i, dc_it, dc_up_0 */
+    NODE_MEMBER, /* of its operand, or of what that points to */
+    NODE_METHOD, /* likewise */
+    NODE_SUBSCRIPT,
+    NODE_UNARY,
+    NODE_BINARY,
+    NODE_CONDITIONAL,
+    NODE_CAST,
+    NODE_CALL /* the function, then the arguments */
+} NodeKind;
+
+typedef struct Node {
+    NodeKind kind;
+    const Type *type;
+    const Type *converted; /* the type that its context turns it into */
+    const char *text;      /* the operator, name or literal; NULL for a constant without one */
+    const char *name;      /* of a member, variable or function, without its scope */
+    int64_t value;
+    List operands;
+    /* Of a member that is reached by its place: a bit-field, or one that is private. */
+    bool placed;
+    size_t bit_offset;
+    unsigned bits;
+} Node;
+
+/* An expression for the parser to check. */
+typedef struct {
+    const char *parameters; /* declare the names that are bound */
+    const char *text;
+    /* The answer: a tree, or else a problem. */
+    const Node *tree;
+    bool is_constant;
+    int64_t value;
+    const char *problem;
+    const char *culprit; /* the name that the problem is with, if any */
+    bool undeclared;     /* nothing has that name */
+} Probe;
+
+static inline const Node *operand(const Node *node, size_t index)
+{
+    return node->operands.items[index];
+}
+
+#endif

@@ -1,0 +1,101 @@
+#include "output.h"
+
+#include "diagnostics.h"
+#include "files.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static List outputs_of(const Options *options)
+{
+    List paths = {0};
+    push(&paths, options->source_path);
+    push(&paths, options->header_path);
+    if (options->depfile)
+        push(&paths, options->depfile);
+    return paths;
+}
+
+static bool is_input(const char *path, const List *inputs)
+{
+    foreach (const char, input, *inputs)
+        if (same_file(path, input))
+            return true;
+    return false;
+}
+
+/* Such as /dev/null, or a link: to be written to, but never replaced or removed. */
+static bool is_special(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
+}
+
+void check_outputs(const Options *options, const List *inputs)
+{
+    foreach (const char, path, outputs_of(options)) {
+        if (is_input(path, inputs))
+            error(NOWHERE, "the output '%s' is one of the headers; choose another name with -o",
+                  path);
+        else if (!real_path(directory_of(path)))
+            error(NOWHERE, "can't write into '%s': %s", directory_of(path), strerror(errno));
+    }
+}
+
+static const char *escaped_for_make(const char *path)
+{
+    Text text = {0};
+    for (; *path; path++)
+        append(&text, "%s%c", *path == '$' ? "$" : strchr(" \t#", *path) ? "\\" : "", *path);
+    return text_of(&text);
+}
+
+static const char *dependencies(const Options *options, const List *inputs)
+{
+    Text text = {0};
+    Map listed = {0};
+    append(&text, "%s %s:", escaped_for_make(options->source_path),
+           escaped_for_make(options->header_path));
+    foreach (const char, input, *inputs) {
+        /* Ninja would resolve ".." without regard to links. */
+        const char *path =
+            *input == '/' && real_path(input) && strstr(input, "/../") ? real_path(input) : input;
+        if (first_time(&listed, path))
+            append(&text, " \\\n %s", escaped_for_make(path));
+    }
+    return format("%s\n", text.bytes);
+}
+
+/* A run that is killed leaves no half of a file under the real name. */
+static void replace_file(const char *path, const char *text)
+{
+    bool direct = is_special(path);
+    const char *draft = direct ? path : format("%s.%ld.tmp", path, (long)getpid());
+    if (write_file(draft, text) && (direct || rename(draft, path) == 0))
+        return;
+    error(NOWHERE, "can't write '%s': %s", path, strerror(errno));
+    if (!direct)
+        unlink(draft);
+}
+
+void write_outputs(const Options *options, const List *inputs, const char *header,
+                   const char *source)
+{
+    replace_file(options->header_path, header);
+    replace_file(options->source_path, source);
+    if (options->depfile)
+        replace_file(options->depfile, dependencies(options, inputs));
+}
+
+void remove_outputs(const Options *options, const List *inputs)
+{
+    foreach (const char, path, outputs_of(options)) {
+        const char *text = is_special(path) || is_input(path, inputs) ? NULL : read_file(path);
+        /* After an early error the inputs aren't all known, so a header must be dcgen's own. */
+        if (text && (path != options->header_path || starts_with(text, "/* Written by dcgen")))
+            unlink(path);
+    }
+}

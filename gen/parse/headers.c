@@ -1,0 +1,291 @@
+/* Reads the headers. Annotations are strings to the parser, so the macros and the types that they
+ * name take a further run each, with a line for each question after the headers. */
+#include "import.h"
+#include "parse.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    Program *program;
+    Unit unit;
+    Survey survey;
+    Importer importer;
+} Reader;
+
+static const char *mend_for(const Complaint *complaint, const Survey *survey)
+{
+    if (ends_with(complaint->message, "file not found"))
+        return "; pass its directory with -I";
+    const char *text = source_at(complaint->where);
+    if (!lookup(&survey->macros, "DEEPCOPY_ANNOTATE_H") &&
+        strstr(copy_text(text, strcspn(text, ";")), "DC_"))
+        return "; annotations need #include <deepcopy/annotate.h>";
+    text += strspn(text, " \t");
+    return starts_with(text, "DC_")
+               ? "; check the annotation's spelling, and that it follows the member's name"
+               : "";
+}
+
+static bool report_complaints(const Reader *reader)
+{
+    List complaints = complaints_of(&reader->unit);
+    foreach (const Complaint, complaint, complaints) {
+        /* The main file is dcgen's own: an error in it is one at the end of a header. */
+        const List *headers = &reader->program->options->headers;
+        Location where =
+            complaint->in_main_file ? (Location){last(headers), 1, 1} : complaint->where;
+        error(where, "%s%s", complaint->message, mend_for(complaint, &reader->survey));
+        if (ends_with(complaint->message, "file not found"))
+            break;
+    }
+    return complaints.count > 0;
+}
+
+static bool read_with(Reader *reader, const char *tail)
+{
+    if (reader->unit.handle)
+        close_unit(&reader->unit);
+    if (!open_unit(&reader->unit, reader->program, tail))
+        return false;
+    reader->survey = survey_unit(&reader->unit, reader->program);
+    return true;
+}
+
+static bool names_macro(const Survey *survey, Tokens tokens)
+{
+    for (size_t at = 0; at < tokens.count; at++)
+        if (lookup(&survey->macros, tokens.items[at].text) ||
+            (lookup(&survey->function_macros, tokens.items[at].text) &&
+             token_is(tokens, at + 1, "(")))
+            return true;
+    return false;
+}
+
+static List written_macros(const Reader *reader)
+{
+    List words = {0}, macros = {0};
+    Map listed = {0};
+    foreach (const Annotation, annotation, reader->survey.annotations)
+        import_annotation(&reader->importer, annotation, &words);
+    foreach (const Word, word, words) {
+        Tokens tokens = tokenize(word->written);
+        for (size_t at = 0; at < tokens.count; at++) {
+            const char *name = tokens.items[at].text;
+            if (lookup(&reader->survey.macros, name) && !among(name, "NULL true false") &&
+                first_time(&listed, name))
+                push(&macros, name);
+        }
+    }
+    return macros;
+}
+
+/* A macro of nothing but integers can be checked where the code is compiled. */
+static void note_constant(Program *program, const char *name, const char *value)
+{
+    if (!value || !strpbrk(value, "0123456789") ||
+        value[strspn(value, "0123456789abcdefABCDEFxXuUlL+-*<>() ")])
+        return;
+    Tokens tokens = tokenize(value);
+    for (size_t at = 0; at < tokens.count; at++)
+        if (tokens.items[at].is_name)
+            return;
+    Constant *constant = NEW(Constant);
+    *constant = (Constant){name, value};
+    push(&program->constants, constant);
+}
+
+/* A macro that is defined after an annotation is still there in its string. */
+static bool expand_late_macros(Reader *reader)
+{
+    List texts = {0};
+    Text tail = {0};
+    foreach (const Annotation, annotation, reader->survey.annotations) {
+        const char *arguments = annotation_arguments(annotation->text);
+        if (!names_macro(&reader->survey, tokenize(arguments)))
+            continue;
+        append(&tail, "typedef int dc_text_%zu DC_COUNT(%s);\n", texts.count, arguments);
+        push(&texts, arguments);
+    }
+    List macros = written_macros(reader);
+    foreach (const char, macro, macros) {
+        append(&tail, "typedef int dc_text_%zu DC_COUNT(%s);\n", texts.count, macro);
+        push(&texts, macro);
+    }
+    if (!texts.count)
+        return true;
+    if (!read_with(reader, tail.bytes))
+        return false;
+    foreach (const Annotation, annotation, reader->survey.annotations) {
+        const char *name = name_of(annotation->owner);
+        if (starts_with(name, "dc_text_"))
+            insert(&reader->importer.expansions, texts.items[atol(name + strlen("dc_text_"))],
+                   annotation_arguments(annotation->text));
+    }
+    foreach (const char, macro, macros)
+        note_constant(reader->program, macro, lookup(&reader->importer.expansions, macro));
+    return true;
+}
+
+static void ask_for_type(Reader *reader, const Word *word, Tokens type)
+{
+    const char *text = qualify_type(reader->program, word->space, type);
+    if (!type.count || lookup(&reader->program->named_types, text))
+        return;
+    NamedType *named = NEW(NamedType);
+    named->text = text;
+    insert(&reader->program->named_types, text, named);
+    push(&reader->program->named_list, named);
+}
+
+static void ask_for_types_in(Reader *reader, const Word *word, Tokens tokens)
+{
+    for (size_t at = 0; at < tokens.count; at++)
+        ask_for_type(reader, word, type_argument(tokens, at));
+}
+
+static bool probe_named_types(Reader *reader)
+{
+    List words = {0};
+    foreach (const Annotation, annotation, reader->survey.annotations)
+        import_annotation(&reader->importer, annotation, &words);
+    foreach (const Word, word, words) {
+        ask_for_type(reader, word, word->type);
+        ask_for_types_in(reader, word, word->value);
+        ask_for_types_in(reader, word, word->first);
+    }
+
+    Text tail = {0};
+    for (size_t i = 0; i < reader->program->named_list.count; i++) {
+        const NamedType *named = reader->program->named_list.items[i];
+        bool abstract = strpbrk(named->text, "[(");
+        append(&tail, "typedef %s%s%s dc_named_%zu;\n", abstract ? "__typeof__(" : "", named->text,
+               abstract ? ")" : "", i);
+    }
+    if (!tail.length)
+        return true;
+    if (!read_with(reader, tail.bytes))
+        return false;
+    foreach (const Complaint, complaint, complaints_of(&reader->unit)) {
+        size_t index = complaint->where.line - reader->unit.first_line;
+        NamedType *named = complaint->in_main_file && index < reader->program->named_list.count
+                               ? reader->program->named_list.items[index]
+                               : NULL;
+        if (named && !named->problem)
+            named->problem = complaint->message;
+    }
+    return true;
+}
+
+static void import_directive(Reader *reader, CXCursor cursor)
+{
+    const Typedef *line = import_typedef(&reader->importer, cursor);
+    Directive *directive = NEW(Directive);
+    *directive = (Directive){.given = line->given, .type = line->type};
+    foreach (const Word, word, line->words) {
+        if (!directive->head && word->kind >= WORD_FIELD)
+            directive->head = word;
+        else
+            push(&directive->words, word);
+    }
+    if (directive->head)
+        push(&reader->program->directives, directive);
+}
+
+static bool is_requested(const Reader *reader, CXCursor cursor)
+{
+    foreach (const char, name, reader->program->options->types)
+        if (equal(name, name_of(cursor)) ||
+            equal(name, format("%s%s", space_of(reader->program, cursor), name_of(cursor))))
+            return true;
+    return is_given(&reader->unit, cursor);
+}
+
+static void import_typedefs(Reader *reader)
+{
+    foreach (const CXCursor, cursor, reader->survey.typedefs) {
+        const char *name = name_of(*cursor);
+        if (starts_with(name, "dc_line_")) {
+            import_directive(reader, *cursor);
+        } else if (starts_with(name, "dc_named_")) {
+            NamedType *named = reader->program->named_list.items[atol(name + strlen("dc_named_"))];
+            named->type = import_type(&reader->importer, clang_getCursorType(*cursor),
+                                      format("(*(__typeof__(%s) *)0)", named->text));
+        } else if (is_requested(reader, *cursor) && !is_hidden(*cursor)) {
+            push(&reader->program->typedefs, import_typedef(&reader->importer, *cursor));
+        }
+    }
+}
+
+static void report_strays(const Reader *reader)
+{
+    foreach (const Annotation, annotation, reader->survey.annotations) {
+        CXCursor owner = annotation->owner;
+        if (owner.kind == CXCursor_FieldDecl || owner.kind == CXCursor_TypedefDecl ||
+            owner.kind == CXCursor_TypeAliasDecl || starts_with(annotation->text, "counted_by"))
+            continue;
+        if (is_record(owner) && !has_tag(owner) &&
+            !lookup(&reader->survey.typedefs_of, record_key(owner)))
+            continue;
+        error(annotation->where,
+              "%.*s means nothing here; put it after the name of a member or of a typedef%s",
+              (int)strcspn(annotation->text, "\n"), annotation->text,
+              owner.kind == CXCursor_VarDecl ? format(", and give '%s' that type", name_of(owner))
+                                             : "");
+    }
+}
+
+static void import_all(Reader *reader)
+{
+    import_typedefs(reader);
+    foreach (const CXCursor, cursor, reader->survey.records)
+        if (is_requested(reader, *cursor) && !is_hidden(*cursor) && has_tag(*cursor))
+            import_type(&reader->importer, clang_getCursorType(*cursor), NULL);
+    finish_imports(&reader->importer);
+    foreach (const Imported, imported, reader->importer.records)
+        push(&reader->program->records, imported->record);
+}
+
+Program *parse_headers(const Options *options)
+{
+    Program *program = NEW(Program);
+    program->options = options;
+    Reader reader = {.program = program};
+    reader.importer = (Importer){.unit = &reader.unit, .survey = &reader.survey};
+    if (!read_with(&reader, ""))
+        return NULL;
+    if (report_complaints(&reader)) {
+        close_unit(&reader.unit);
+        return NULL;
+    }
+    program->files = files_of(&reader.unit);
+    program->methods = reader.survey.methods;
+    program->names = reader.survey.names;
+    program->field_names = reader.survey.field_names;
+    program->macros = reader.survey.macros;
+    program->hiding_macros = reader.survey.hiding_macros;
+    report_strays(&reader);
+    if (!expand_late_macros(&reader) || !probe_named_types(&reader))
+        return NULL;
+    import_all(&reader);
+    close_unit(&reader.unit);
+    return program;
+}
+
+void parse_generated(const Program *program, const char *header, const char *source)
+{
+    Unit unit;
+    if (!open_generated_unit(&unit, program, header, source))
+        return;
+    /* The bodies of the headers' own functions are for the real compiler to judge. */
+    foreach (const Complaint, complaint, complaints_of(&unit)) {
+        if (!complaint->in_main_file)
+            continue;
+        const char *line = source + complaint->offset + 1 - complaint->where.column;
+        line += strspn(line, " ");
+        error((Location){program->options->headers.items[0], 1, 1},
+              "the code for this header would not compile: %s", complaint->message);
+        note(NOWHERE, "in the line: %.*s", (int)strcspn(line, "\n"), line);
+    }
+    close_unit(&unit);
+}

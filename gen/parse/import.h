@@ -1,0 +1,36 @@
+/* Turns libclang's types into the program's. */
+#ifndef DCGEN_PARSE_IMPORT_H
+#define DCGEN_PARSE_IMPORT_H
+
+#include "survey.h"
+
+typedef struct {
+    const Unit *unit;
+    const Survey *survey;
+    Map expansions; /* arguments of annotations, with the macros that were defined after them */
+    Map known;      /* lists of Imported, by record_key */
+    List records;   /* Imported, in the order met */
+    size_t filled;  /* how many of them have their fields */
+} Importer;
+
+typedef struct {
+    CXCursor cursor;
+    Record *record;
+} Imported;
+
+/* `lvalue` is an expression of the type, if there is one: a record without a name is spelt by it.
+ * Records get their fields from finish_imports, so that a long chain of them uses no stack. */
+Type *import_type(Importer *importer, CXType type, const char *lvalue);
+Typedef *import_typedef(Importer *importer, CXCursor cursor);
+void finish_imports(Importer *importer);
+
+Record *import_record(Importer *importer, CXCursor cursor, const char *lvalue);
+void import_annotation(const Importer *importer, const Annotation *annotation, List *words);
+List import_words(const Importer *importer, CXCursor owner);
+
+/* What only C++ has. */
+const char *refusal_of(CXCursor record);
+List bases_of(CXCursor record);
+bool is_hidden(CXCursor declaration);
+
+#endif

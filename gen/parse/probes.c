@@ -1,0 +1,333 @@
+/* Has the parser check expressions, and turns its trees into nodes.
+ *
+ * Each stands in a prototype, whose parameters are the names that are bound: function bodies are
+ * skipped, since those of a .cuh are not C++. */
+#include "import.h"
+#include "parse.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    Importer *importer;
+    Probe *probe;
+} Converter;
+
+static Node *convert(Converter *converter, CXCursor cursor);
+
+static unsigned offset_of(CXSourceLocation location)
+{
+    unsigned offset;
+    clang_getExpansionLocation(location, NULL, NULL, NULL, &offset);
+    return offset;
+}
+
+static unsigned begin_of(CXCursor cursor)
+{
+    return offset_of(clang_getRangeStart(clang_getCursorExtent(cursor)));
+}
+
+static unsigned end_of(CXCursor cursor)
+{
+    return offset_of(clang_getRangeEnd(clang_getCursorExtent(cursor)));
+}
+
+static const char *text_between(const Converter *converter, unsigned begin, unsigned end)
+{
+    const char *source = converter->importer->unit->source;
+    return begin < end ? join(tokenize(copy_text(source + begin, end - begin))) : "";
+}
+
+static List operands_of(CXCursor cursor)
+{
+    List operands = {0};
+    foreach (const CXCursor, child, children_of(cursor))
+        if (clang_isExpression(child->kind))
+            push(&operands, child);
+    return operands;
+}
+
+static bool evaluate(CXCursor cursor, int64_t *value)
+{
+    CXEvalResult result = clang_Cursor_Evaluate(cursor);
+    bool known = result && clang_EvalResult_getKind(result) == CXEval_Int;
+    if (known)
+        *value = clang_EvalResult_isUnsignedInt(result)
+                     ? (int64_t)clang_EvalResult_getAsUnsigned(result)
+                     : clang_EvalResult_getAsLongLong(result);
+    if (result)
+        clang_EvalResult_dispose(result);
+    return known;
+}
+
+static void refuse(Converter *converter, const char *culprit, const char *problem)
+{
+    if (converter->probe->problem)
+        return;
+    converter->probe->culprit = culprit;
+    converter->probe->problem = problem;
+}
+
+static void add_operands(Converter *converter, Node *node, NodeKind kind, List cursors)
+{
+    node->kind = kind;
+    foreach (const CXCursor, cursor, cursors)
+        push(&node->operands, convert(converter, *cursor));
+}
+
+static void convert_leaf(Converter *converter, CXCursor cursor, Node *node)
+{
+    node->kind = NODE_CONSTANT;
+    if (!evaluate(cursor, &node->value))
+        refuse(converter, NULL,
+               format("'%s' is not supported here; move it into an inline function", node->text));
+    else if (strstr(node->text, "dc_"))
+        node->text = NULL;
+}
+
+static void convert_variable(Converter *converter, CXCursor cursor, CXCursor variable, Node *node)
+{
+    bool fixed = node->type->constant && !clang_isVolatileQualifiedType(
+                                             clang_getCanonicalType(clang_getCursorType(variable)));
+    node->kind = fixed && node->type->kind == TYPE_INTEGER && evaluate(cursor, &node->value)
+                     ? NODE_CONSTANT
+                     : NODE_VARIABLE;
+    if (node->kind == NODE_CONSTANT && is_hidden(variable))
+        node->text = NULL;
+    if (!node->type->constant && clang_getCursorLinkage(variable) != CXLinkage_External)
+        refuse(converter, node->name,
+               format("'%s' is static, so generated code would see a copy of its own; declare it "
+                      "extern, or const",
+                      node->name));
+    if (clang_getCursorTLSKind(variable) != CXTLS_None)
+        refuse(converter, node->name,
+               format("'%s' is thread-local, but expressions run on any thread; pass it through "
+                      "DC_CONTEXT",
+                      node->name));
+}
+
+static void convert_name(Converter *converter, CXCursor cursor, Node *node)
+{
+    CXCursor target = clang_getCursorReferenced(cursor);
+    node->name = name_of(target);
+    if (target.kind == CXCursor_ParmDecl)
+        node->kind = NODE_BOUND;
+    else if (target.kind == CXCursor_VarDecl)
+        convert_variable(converter, cursor, target, node);
+    else if (target.kind == CXCursor_EnumConstantDecl)
+        convert_leaf(converter, cursor, node);
+    else
+        node->kind = NODE_FUNCTION;
+    if (target.kind == CXCursor_EnumConstantDecl &&
+        converter->importer->survey->program->options->language != LANGUAGE_C &&
+        is_hidden(clang_getCursorSemanticParent(target)))
+        node->text = NULL;
+}
+
+static CXCursor without_conversions(CXCursor cursor);
+
+static void place_member(Converter *converter, CXCursor field, CXCursor base, Node *node)
+{
+    CXType holder = clang_getCanonicalType(clang_getCursorType(base));
+    if (holder.kind != CXType_Record)
+        holder = holder.kind == CXType_Pointer ? clang_getPointeeType(holder)
+                                               : clang_getArrayElementType(holder);
+    long long offset = clang_Type_getOffsetOf(holder, node->name);
+    if (offset < 0)
+        refuse(converter, node->name,
+               format("'%s' is a bit-field or private member of a base class; read it with a "
+                      "member function",
+                      node->name));
+    node->placed = true;
+    node->bit_offset = (size_t)offset;
+    node->bits = clang_Cursor_isBitField(field) ? (unsigned)clang_getFieldDeclBitWidth(field) : 0;
+}
+
+static void convert_member(Converter *converter, CXCursor cursor, CXCursor base, Node *node)
+{
+    CXCursor target = clang_getCursorReferenced(cursor);
+    if (target.kind == CXCursor_VarDecl || target.kind == CXCursor_EnumConstantDecl) {
+        convert_leaf(converter, cursor, node);
+        return;
+    }
+    /* Unnamed members stand between, though nobody wrote them. */
+    while ((base = without_conversions(base)).kind == CXCursor_MemberRefExpr &&
+           clang_Cursor_isAnonymousRecordDecl(record_of(clang_getCursorType(base))))
+        base = *(const CXCursor *)operands_of(base).items[0];
+    node->kind = target.kind == CXCursor_FieldDecl ? NODE_MEMBER : NODE_METHOD;
+    node->name = name_of(target);
+    push(&node->operands, convert(converter, base));
+    if (node->kind == NODE_MEMBER && (clang_Cursor_isBitField(target) || is_hidden(target)))
+        place_member(converter, target, base, node);
+}
+
+static void convert_operator(Converter *converter, CXCursor cursor, List operands, Node *node)
+{
+    const CXCursor *first = operands.items[0], *final = last(&operands);
+    if (operands.count == 2)
+        node->text = text_between(converter, end_of(*first), begin_of(*final));
+    else if (begin_of(cursor) < begin_of(*first))
+        node->text = text_between(converter, begin_of(cursor), begin_of(*first));
+    else
+        node->text = text_between(converter, end_of(*first), end_of(cursor));
+    if (cursor.kind == CXCursor_CompoundAssignOperator || among(node->text, "= ++ --"))
+        refuse(converter, NULL,
+               format("expressions must be pure, but '%s' changes something%s", node->text,
+                      equal(node->text, "=") ? "; compare with '=='" : ""));
+    else if (!among(node->text, "+ - * / % << >> & | ^ ~ ! < > <= >= == != && || ,"))
+        refuse(converter, NULL,
+               format("the operator '%s' is not supported here; use C's own", node->text));
+    add_operands(converter, node, operands.count == 2 ? NODE_BINARY : NODE_UNARY, operands);
+}
+
+/* An overloaded operator is a call whose second child names the function. */
+static void convert_call(Converter *converter, CXCursor cursor, List operands, Node *node)
+{
+    CXCursor function = clang_getCursorReferenced(cursor);
+    add_operands(converter, node, NODE_CALL, operands);
+    if (operands.count > 1 && starts_with(name_of(function), "operator") &&
+        !is_name_character(name_of(function)[strlen("operator")])) {
+        const Node *object = operand(node, 0);
+        Node *callee = node->operands.items[1];
+        if (function.kind == CXCursor_CXXMethod && callee->kind == NODE_FUNCTION) {
+            callee->kind = NODE_METHOD;
+            push(&callee->operands, object);
+            node->operands.items++;
+            node->operands.count--;
+            return;
+        }
+    } else if (function.kind != CXCursor_Constructor) {
+        return;
+    }
+    refuse(
+        converter, NULL,
+        format("'%s' is not supported here; move it into an inline function", name_of(function)));
+}
+
+static CXCursor without_conversions(CXCursor cursor)
+{
+    for (;;) {
+        List operands = operands_of(cursor);
+        const CXCursor *inner = operands.count == 1 ? operands.items[0] : NULL;
+        /* What takes up no text of its own is implicit: a conversion, or a copy constructor. */
+        bool implicit = inner &&
+                        (cursor.kind == CXCursor_UnexposedExpr ||
+                         (cursor.kind == CXCursor_CallExpr &&
+                          clang_getCursorReferenced(cursor).kind == CXCursor_Constructor)) &&
+                        begin_of(*inner) == begin_of(cursor) && end_of(*inner) == end_of(cursor);
+        if (!inner || (!implicit && cursor.kind != CXCursor_ParenExpr))
+            return cursor;
+        cursor = *inner;
+    }
+}
+
+static void convert_cast(Converter *converter, const CXCursor *from, Node *node)
+{
+    node->kind = NODE_CAST;
+    push(&node->operands, convert(converter, *from));
+    if (node->type->kind == TYPE_POINTER && operand(node, 0)->kind == NODE_CONSTANT &&
+        operand(node, 0)->value == 0 && node->type->element->kind == TYPE_VOID)
+        node->kind = NODE_NULL;
+}
+
+static Node *convert(Converter *converter, CXCursor outer)
+{
+    CXCursor cursor = without_conversions(outer);
+    Node *node = NEW(Node);
+    node->type = import_type(converter->importer, clang_getCursorType(cursor), NULL);
+    node->converted = import_type(converter->importer, clang_getCursorType(outer), NULL);
+    node->text = text_between(converter, begin_of(cursor), end_of(cursor));
+    List operands = operands_of(cursor);
+    enum CXCursorKind kind = cursor.kind;
+    if (kind == CXCursor_DeclRefExpr)
+        convert_name(converter, cursor, node);
+    else if (kind == CXCursor_FloatingLiteral || kind == CXCursor_StringLiteral)
+        node->kind = NODE_LITERAL;
+    else if (kind == CXCursor_GNUNullExpr || kind == CXCursor_CXXNullPtrLiteralExpr)
+        node->kind = NODE_NULL;
+    else if (kind == CXCursor_MemberRefExpr && operands.count)
+        convert_member(converter, cursor, *(const CXCursor *)operands.items[0], node);
+    else if (kind == CXCursor_ArraySubscriptExpr)
+        add_operands(converter, node, NODE_SUBSCRIPT, operands);
+    else if (kind == CXCursor_ConditionalOperator)
+        add_operands(converter, node, NODE_CONDITIONAL, operands);
+    else if (kind == CXCursor_UnaryOperator || kind == CXCursor_BinaryOperator ||
+             kind == CXCursor_CompoundAssignOperator)
+        convert_operator(converter, cursor, operands, node);
+    else if (kind == CXCursor_CallExpr)
+        convert_call(converter, cursor, operands, node);
+    else if (operands.count &&
+             (kind == CXCursor_CStyleCastExpr ||
+              (kind >= CXCursor_CXXStaticCastExpr && kind <= CXCursor_CXXFunctionalCastExpr)))
+        convert_cast(converter, last(&operands), node);
+    else
+        convert_leaf(converter, cursor, node);
+    return node;
+}
+
+/* The expression is the operand of the first cast, which is to void. */
+static enum CXChildVisitResult find_expression(CXCursor cursor, CXCursor parent, CXClientData found)
+{
+    (void)parent;
+    if (cursor.kind != CXCursor_CStyleCastExpr)
+        return CXChildVisit_Recurse;
+    List operands = operands_of(cursor);
+    *(const CXCursor **)found = last(&operands);
+    return CXChildVisit_Break;
+}
+
+static void answer(Importer *importer, CXCursor prototype, Probe *probe)
+{
+    const CXCursor *cursor = NULL;
+    int parameters = clang_Cursor_getNumArguments(prototype);
+    clang_visitChildren(clang_Cursor_getArgument(prototype, (unsigned)parameters - 1),
+                        find_expression, &cursor);
+    if (!cursor)
+        return;
+    const Node *tree = convert(&(Converter){importer, probe}, *cursor);
+    probe->tree = probe->problem ? NULL : tree;
+    probe->is_constant = probe->tree && evaluate(*cursor, &probe->value);
+}
+
+static void take_complaint(const Unit *unit, const Complaint *complaint, Probe *probe)
+{
+    const char *at = unit->source + complaint->offset, *message = complaint->message;
+    size_t length = 0;
+    while (is_name_character(at[length]))
+        length++;
+    probe->culprit = length ? copy_text(at, length) : NULL;
+    probe->problem = message;
+    probe->undeclared =
+        length && (strstr(message, "undeclared") || starts_with(message, "implicit"));
+}
+
+void parse_probes(const Program *program, const List *probes)
+{
+    Text tail = {0};
+    for (size_t i = 0; i < probes->count; i++) {
+        const Probe *probe = probes->items[i];
+        append(&tail, "void dc_probe_%zu(%schar (*dc_value)[sizeof((void)(%s), 0)]);\n", i,
+               probe->parameters, probe->text);
+    }
+    Unit unit;
+    if (!probes->count || !open_unit(&unit, program, tail.bytes))
+        return;
+    foreach (const Complaint, complaint, complaints_of(&unit)) {
+        size_t index = complaint->where.line - unit.first_line;
+        Probe *probe =
+            complaint->in_main_file && index < probes->count ? probes->items[index] : NULL;
+        if (probe && !probe->problem)
+            take_complaint(&unit, complaint, probe);
+    }
+    Survey survey = survey_unit(&unit, program);
+    Importer importer = {.unit = &unit, .survey = &survey};
+    foreach (const CXCursor, cursor, children_of(clang_getTranslationUnitCursor(unit.handle))) {
+        const char *name = cursor->kind == CXCursor_FunctionDecl ? name_of(*cursor) : "";
+        Probe *probe =
+            starts_with(name, "dc_probe_") ? probes->items[atol(name + strlen("dc_probe_"))] : NULL;
+        if (probe && !probe->problem)
+            answer(&importer, *cursor, probe);
+    }
+    finish_imports(&importer);
+    close_unit(&unit);
+}

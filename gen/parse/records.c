@@ -1,0 +1,213 @@
+#include "import.h"
+
+#include <string.h>
+
+static bool is_instance(CXCursor record)
+{
+    return clang_Type_getNumTemplateArguments(clang_getCursorType(record)) > 0;
+}
+
+static Typedef *tag_of(Importer *importer, CXCursor cursor, Record *record)
+{
+    if (!has_tag(cursor) || is_instance(cursor) || is_hidden(cursor))
+        return NULL;
+    const char *keyword = record->is_union                    ? "union"
+                          : cursor.kind == CXCursor_ClassDecl ? "class"
+                                                              : "struct";
+    Typedef *tag = NEW(Typedef);
+    *tag = (Typedef){.name = name_of(cursor), .where = record->where, .is_tag = true};
+    tag->spelling =
+        format("%s %s%s", keyword, space_of(importer->survey->program, cursor), tag->name);
+    tag->type = import_type(importer, clang_getCursorType(cursor), NULL);
+    return tag;
+}
+
+/* A typedef in another file doesn't name it, so that its name is the same in every program. */
+static void name_record(Importer *importer, CXCursor cursor, Record *record)
+{
+    const List *typedefs = lookup(&importer->survey->typedefs_of, record_key(cursor));
+    const Typedef *own = NULL, *tag = tag_of(importer, cursor, record);
+    foreach (const CXCursor, each, typedefs ? *typedefs : (List){0}) {
+        if (!clang_equalCursors(record_of(clang_getCursorType(*each)), cursor) || is_hidden(*each))
+            continue;
+        const Typedef *name = import_typedef(importer, *each);
+        push(&record->names, name);
+        if (!own && (equal(name->where.file, record->where.file) || !has_tag(cursor)))
+            own = name;
+    }
+    record->name = own && !is_instance(cursor) ? own->name : has_tag(cursor) ? name_of(cursor) : "";
+    if (tag)
+        push(&record->names, tag);
+    const Typedef *best =
+        own && (!tag || (own->type->align == record->align && !own->type->constant)) ? own : tag;
+    if (best) {
+        record->spelling = best->spelling;
+        record->align = best->type->align;
+    }
+}
+
+static Imported *find_record(Importer *importer, CXCursor cursor)
+{
+    List *known = list_at(&importer->known, record_key(cursor));
+    foreach (Imported, imported, *known)
+        if (clang_equalCursors(imported->cursor, cursor))
+            return imported;
+    Imported *imported = NEW(Imported);
+    imported->cursor = cursor;
+    push(known, imported);
+    return imported;
+}
+
+Record *import_record(Importer *importer, CXCursor cursor, const char *lvalue)
+{
+    Imported *imported = find_record(importer, cursor);
+    Record *record = imported->record;
+    if (!record) {
+        record = imported->record = NEW(Record);
+        push(&importer->records, imported);
+        CXType type = clang_getCursorType(cursor);
+        record->where = location_of(cursor);
+        record->space =
+            format("%s%s::", space_of(importer->survey->program, cursor), name_of(cursor));
+        record->given = is_given(importer->unit, cursor);
+        record->is_union = cursor.kind == CXCursor_UnionDecl;
+        record->complete = clang_Type_getSizeOf(type) >= 0;
+        record->size = record->complete ? (size_t)clang_Type_getSizeOf(type) : 0;
+        record->align = record->complete ? (size_t)clang_Type_getAlignOf(type) : 0;
+        record->words = import_words(importer, cursor);
+        name_record(importer, cursor, record);
+    }
+    if (!record->spelling && lvalue)
+        record->spelling = format("__typeof__(%s)", lvalue);
+    return record;
+}
+
+/* An expression for a member of `record`, whose unnamed members are reached through their host. */
+static const char *member_lvalue(const Record *record, const char *name)
+{
+    while (record->host)
+        record = record->host;
+    return record->spelling ? format("((%s *)0)->%s", record->spelling, name) : NULL;
+}
+
+/* A header may define counted_by away, for compilers that lack it. */
+static void find_counted_by(Field *field)
+{
+    const char *text = source_at(field->where);
+    if (!starts_with(text, field->name))
+        return;
+    Tokens tokens = tokenize(copy_text(text, strcspn(text, ",;/")));
+    for (size_t at = 1; at + 3 < tokens.count; at++)
+        if (among(tokens.items[at].text, "counted_by __counted_by __counted_by__") &&
+            token_is(tokens, at + 1, "(") && token_is(tokens, at + 3, ")"))
+            parse_annotation(format("counted_by\n\n%s", tokens.items[at + 2].text), field->where,
+                             "", &field->words);
+}
+
+static Field *import_field(Importer *importer, CXCursor cursor, Record *record)
+{
+    Field *field = NEW(Field);
+    CXType type = clang_getCursorType(cursor);
+    bool unnamed = clang_Cursor_isAnonymousRecordDecl(record_of(type));
+    field->name = unnamed ? "" : name_of(cursor);
+    field->where = location_of(cursor);
+    field->bit_offset = (size_t)clang_Cursor_getOffsetOfField(cursor);
+    field->bits =
+        clang_Cursor_isBitField(cursor) ? (unsigned)clang_getFieldDeclBitWidth(cursor) : 0;
+    /* Compilers differ in the reserved names of their own headers. */
+    field->hidden =
+        is_hidden(cursor) ||
+        (*field->name == '_' && clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)));
+    field->type = import_type(
+        importer, type, *field->name && !field->hidden ? member_lvalue(record, field->name) : NULL);
+    field->words = import_words(importer, cursor);
+    if (!field->words.count && is_dimension(field->type))
+        find_counted_by(field);
+    Record *inner = without_arrays(field->type)->record;
+    if (inner)
+        foreach (const Word, word, inner->words)
+            push(&field->words, word);
+    if (inner && unnamed) {
+        inner->host = record;
+        inner->host_offset = field->bit_offset / 8;
+    }
+    return field;
+}
+
+static enum CXVisitorResult add_cursor(CXCursor cursor, CXClientData cursors)
+{
+    push(cursors, keep(cursor));
+    return CXVisit_Continue;
+}
+
+static List fields_of(CXType type)
+{
+    List fields = {0};
+    clang_Type_visitFields(type, add_cursor, &fields);
+    return fields;
+}
+
+static bool is_empty(CXType type)
+{
+    foreach (const CXCursor, base, bases_of(record_of(type)))
+        if (!is_empty(clang_getCursorType(*base)))
+            return false;
+    return fields_of(type).count == 0;
+}
+
+/* libclang has no offsets for base classes, but the first that holds data lies at 0, and the next
+ * follows it, unless it may use the padding at that one's end. */
+static void import_bases(Importer *importer, CXCursor cursor, Record *record)
+{
+    size_t end = 0, next_free = 0;
+    foreach (const CXCursor, base, bases_of(cursor)) {
+        CXType type = clang_getCanonicalType(clang_getCursorType(*base));
+        if (is_empty(type) && !refusal_of(record_of(type)))
+            continue;
+        Field *field = NEW(Field);
+        *field = (Field){.name = "", .where = location_of(*base), .hidden = is_hidden(*base)};
+        field->type = import_type(importer, type, NULL);
+        size_t align = field->type->align ? field->type->align : 1;
+        size_t offset = (end + align - 1) / align * align;
+        if (next_free + align <= offset)
+            record->refusal = "the place of its second base class is in doubt";
+        field->bit_offset = 8 * offset;
+        next_free = end = offset + field->type->size;
+        List fields = fields_of(type);
+        const CXCursor *final = last(&fields);
+        if (final)
+            next_free = offset + (size_t)(clang_Cursor_getOffsetOfField(*final) / 8 +
+                                          clang_Type_getSizeOf(clang_getCursorType(*final)));
+        push(&record->fields, field);
+    }
+}
+
+static void fill_record(Importer *importer, CXCursor cursor, Record *record)
+{
+    if (!record->complete)
+        return;
+    if (importer->survey->program->options->language != LANGUAGE_C) {
+        record->refusal = refusal_of(cursor);
+        if (record->refusal) {
+            if (is_instance(cursor))
+                record->name = format(
+                    "%s%s",
+                    starts_with(space_of(importer->survey->program, cursor), "std::") ? "std::"
+                                                                                      : "",
+                    name_of(cursor));
+            return;
+        }
+        import_bases(importer, cursor, record);
+    }
+    foreach (const CXCursor, field, fields_of(clang_getCursorType(cursor)))
+        if (!clang_Cursor_isBitField(*field) || *name_of(*field))
+            push(&record->fields, import_field(importer, *field, record));
+}
+
+void finish_imports(Importer *importer)
+{
+    while (importer->filled < importer->records.count) {
+        const Imported *imported = importer->records.items[importer->filled++];
+        fill_record(importer, imported->cursor, imported->record);
+    }
+}

@@ -1,0 +1,70 @@
+/* Finds the headers that a user shouldn't have to point at. */
+#include "dcgen-config.h"
+#include "files.h"
+#include "unit.h"
+
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool add_if_holds(List *flags, const char *flag, const char *directory, const char *header)
+{
+    if (access(format("%s/%s", directory, header), R_OK) != 0)
+        return false;
+    push(flags, flag);
+    push(flags, real_path(directory));
+    return true;
+}
+
+static void add_last_match(List *flags, const char *flag, const char *pattern)
+{
+    glob_t found;
+    if (glob(pattern, 0, NULL, &found) != 0)
+        return;
+    add_if_holds(flags, flag, found.gl_pathv[found.gl_pathc - 1], "stddef.h");
+    globfree(&found);
+}
+
+/* Beside the program, wherever its prefix was moved, or else in the tree that it was built from. */
+static void add_own_headers(List *flags)
+{
+    const char *program = real_path("/proc/self/exe"), *header = "deepcopy/generated.h";
+    const char *installed = INSTALLED_INCLUDE_DIR;
+    if (program && *installed != '/')
+        installed = format("%s/%s", directory_of(program), installed);
+    if (!add_if_holds(flags, "-isystem", installed, header))
+        add_if_holds(flags, "-isystem", SOURCE_INCLUDE_DIR, header);
+}
+
+static void add_cuda_headers(List *flags)
+{
+    List roots = {0};
+    const char *path = getenv("PATH");
+    for (char *rest = format("%s", path ? path : ""), *entry; (entry = strsep(&rest, ":"));) {
+        const char *nvcc = real_path(format("%s/nvcc", entry));
+        if (nvcc)
+            push(&roots, directory_of(directory_of(nvcc)));
+    }
+    const char *others[] = {getenv("CUDA_PATH"), getenv("CUDA_HOME"),
+                            directory_of(CUDA_INCLUDE_DIR), "/usr/local/cuda", "/opt/cuda"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (others[i])
+            push(&roots, others[i]);
+    foreach (const char, root, roots) {
+        if (add_if_holds(flags, "-idirafter", format("%s/include", root), "cuda_runtime.h")) {
+            add_if_holds(flags, "-idirafter", format("%s/include/cccl", root), "cuda/std/array");
+            return;
+        }
+    }
+}
+
+void add_search_paths(List *flags)
+{
+    add_own_headers(flags);
+    /* libclang finds its own stddef.h only where a distribution has taught it to. gcc's directory
+     * stands in for it, and has headers such as omp.h besides. */
+    add_last_match(flags, "-idirafter", CLANG_LIBRARY_DIR "/clang/*/include");
+    add_last_match(flags, "-idirafter", COMPILER_INCLUDE_DIR);
+    add_cuda_headers(flags);
+}

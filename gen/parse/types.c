@@ -1,0 +1,208 @@
+#include "import.h"
+
+#include <string.h>
+
+static const struct {
+    enum CXTypeKind kind;
+    char class; /* signed, unsigned or floating */
+    const char *spelling, *name;
+} scalars[] = {
+    {CXType_Bool, 'u', "_Bool", "bool"},
+    {CXType_Char_S, 'i', "char", "char"},
+    {CXType_Char_U, 'u', "char", "char"},
+    {CXType_SChar, 'i', "signed char", NULL},
+    {CXType_UChar, 'u', "unsigned char", NULL},
+    {CXType_Short, 'i', "short", NULL},
+    {CXType_UShort, 'u', "unsigned short", NULL},
+    {CXType_Int, 'i', "int", NULL},
+    {CXType_UInt, 'u', "unsigned", NULL},
+    {CXType_Long, 'i', "long", NULL},
+    {CXType_ULong, 'u', "unsigned long", NULL},
+    {CXType_LongLong, 'i', "long long", NULL},
+    {CXType_ULongLong, 'u', "unsigned long long", NULL},
+    {CXType_Int128, 'i', "__int128_t", NULL},
+    {CXType_UInt128, 'u', "__uint128_t", NULL},
+    {CXType_WChar, (wchar_t)-1 > 0 ? 'u' : 'i', "wchar_t", NULL},
+    {CXType_Char16, 'u', "char16_t", NULL},
+    {CXType_Char32, 'u', "char32_t", NULL},
+    {CXType_Half, 'f', "__fp16", NULL},
+    {CXType_Float16, 'f', "_Float16", NULL},
+    {CXType_Float, 'f', "float", NULL},
+    {CXType_Double, 'f', "double", NULL},
+    {CXType_LongDouble, 'f', "long double", "long double"},
+    {CXType_Float128, 'f', "__float128", NULL},
+};
+
+void import_annotation(const Importer *importer, const Annotation *annotation, List *words)
+{
+    const char *text = annotation->text, *arguments = annotation_arguments(text);
+    const char *expanded = arguments ? lookup(&importer->expansions, arguments) : NULL;
+    if (expanded)
+        text = format("%.*s%s", (int)(arguments - text), text, expanded);
+    parse_annotation(text, annotation->where, annotation->space, words);
+}
+
+List import_words(const Importer *importer, CXCursor owner)
+{
+    List words = {0};
+    if (!clang_Cursor_hasAttrs(owner))
+        return words;
+    const char *space = space_of(importer->survey->program, owner);
+    foreach (const CXCursor, child, children_of(owner))
+        if (child->kind == CXCursor_AnnotateAttr)
+            import_annotation(importer,
+                              &(Annotation){name_of(*child), space, location_of(*child), owner},
+                              &words);
+    return words;
+}
+
+static Typedef *name_typedef(const Importer *importer, CXCursor cursor)
+{
+    Typedef *name = NEW(Typedef);
+    name->name = name_of(cursor);
+    if (!is_hidden(cursor))
+        name->spelling = format("%s%s", space_of(importer->survey->program, cursor), name->name);
+    name->where = location_of(cursor);
+    name->given = is_given(importer->unit, cursor);
+    name->words = import_words(importer, cursor);
+    return name;
+}
+
+Typedef *import_typedef(Importer *importer, CXCursor cursor)
+{
+    Typedef *name = name_typedef(importer, cursor);
+    name->type = import_type(importer, clang_getCursorType(cursor),
+                             name->spelling ? format("(*(%s *)0)", name->spelling) : NULL);
+    return name;
+}
+
+/* Takes off typedefs and other sugar, and notes the annotated ones. */
+static CXType strip(const Importer *importer, CXType type, List *typedefs)
+{
+    for (;;) {
+        if (type.kind == CXType_Elaborated) {
+            type = clang_Type_getNamedType(type);
+        } else if (type.kind == CXType_Atomic) {
+            type = clang_Type_getValueType(type);
+        } else if (type.kind == CXType_Typedef) {
+            CXCursor cursor = clang_getTypeDeclaration(type);
+            if (import_words(importer, cursor).count && !starts_with(name_of(cursor), "dc_line_"))
+                push(typedefs, name_typedef(importer, cursor));
+            type = clang_getTypedefDeclUnderlyingType(cursor);
+        } else if ((type.kind == CXType_Unexposed || type.kind == CXType_Auto) &&
+                   clang_getCanonicalType(type).kind != type.kind) {
+            type = clang_getCanonicalType(type);
+        } else {
+            return type;
+        }
+    }
+}
+
+static void import_scalar(const Importer *importer, CXType from, Type *type)
+{
+    bool is_c = importer->survey->program->options->language == LANGUAGE_C;
+    if (from.kind == CXType_Enum) {
+        CXCursor cursor = clang_getTypeDeclaration(from);
+        import_scalar(importer, clang_getCanonicalType(clang_getEnumDeclIntegerType(cursor)), type);
+        const char *spelling = take_string(clang_getTypeSpelling(clang_getCursorType(cursor)));
+        type->is_enum = !is_c;
+        if (!is_c && !strchr(spelling, '(') && !is_hidden(cursor))
+            type->spelling = spelling;
+        return;
+    }
+    for (size_t i = 0; i < COUNT_OF(scalars); i++) {
+        if (scalars[i].kind != from.kind)
+            continue;
+        type->kind = scalars[i].class == 'f' ? TYPE_FLOAT : TYPE_INTEGER;
+        type->is_signed = scalars[i].class != 'u';
+        type->spelling = from.kind == CXType_Bool && !is_c ? "bool" : scalars[i].spelling;
+        type->name =
+            scalars[i].name ? scalars[i].name : format("%c%zu", scalars[i].class, 8 * type->size);
+        return;
+    }
+    type->kind = TYPE_OTHER;
+    type->name = format("b%zu", 8 * type->size);
+}
+
+static void import_composite(Importer *importer, CXType from, Type *type)
+{
+    const Type *part = import_type(importer, clang_getElementType(from), NULL);
+    type->kind = TYPE_OTHER;
+    if (from.kind == CXType_Complex) {
+        type->name = format("complex %s", part->name);
+        type->spelling = format("%s _Complex", part->spelling);
+    } else {
+        type->name = format("%sx%lld", part->name, clang_getNumElements(from));
+    }
+}
+
+static void import_array(Importer *importer, CXType from, const char *element, Type *type)
+{
+    type->kind = TYPE_ARRAY;
+    type->length = clang_getArraySize(from);
+    type->element = import_type(importer, clang_getArrayElementType(from), element);
+    type->align = type->align ? type->align : type->element->align;
+    /* An array and its elements are const together. */
+    type->constant |= type->element->constant;
+    for (Type *inner = type; inner->kind == TYPE_ARRAY; inner = inner->element)
+        inner->element->constant = type->constant;
+}
+
+static void set_kind(Type *type, TypeKind kind, const char *name)
+{
+    type->kind = kind;
+    type->name = name;
+}
+
+Type *import_type(Importer *importer, CXType from, const char *lvalue)
+{
+    Type *type = NEW(Type);
+    type->constant = clang_isConstQualifiedType(clang_getCanonicalType(from));
+    /* libclang crashes when asked for the size of a placeholder, such as a bound method's type. */
+    CXType canonical = clang_getCanonicalType(from);
+    if (canonical.kind != CXType_Overload && canonical.kind != CXType_Dependent &&
+        !starts_with(
+            canonical.kind == CXType_Unexposed ? take_string(clang_getTypeSpelling(canonical)) : "",
+            "<")) {
+        long long size = clang_Type_getSizeOf(from), align = clang_Type_getAlignOf(from);
+        type->size = size > 0 ? (size_t)size : 0;
+        type->align = align > 0 ? (size_t)align : 0;
+        type->natural_align = type->align ? (size_t)clang_Type_getAlignOf(canonical) : 0;
+    }
+    from = strip(importer, from, &type->typedefs);
+    const char *element = lvalue ? format("%s[0]", lvalue) : NULL;
+    switch (from.kind) {
+    case CXType_Void:
+        set_kind(type, TYPE_VOID, type->spelling = "void");
+        type->size = type->align = type->natural_align = 1;
+        break;
+    case CXType_Pointer:
+        type->kind = TYPE_POINTER;
+        type->element = import_type(importer, clang_getPointeeType(from), element);
+        break;
+    case CXType_ConstantArray:
+    case CXType_IncompleteArray:
+        import_array(importer, from, element, type);
+        break;
+    case CXType_Record:
+        type->kind = TYPE_RECORD;
+        type->record = import_record(importer, record_of(from), lvalue);
+        break;
+    case CXType_FunctionProto:
+    case CXType_FunctionNoProto:
+        set_kind(type, TYPE_FUNCTION, "function");
+        break;
+    case CXType_LValueReference:
+    case CXType_RValueReference:
+        set_kind(type, TYPE_REFERENCE, "reference");
+        break;
+    case CXType_Complex:
+    case CXType_Vector:
+    case CXType_ExtVector:
+        import_composite(importer, from, type);
+        break;
+    default:
+        import_scalar(importer, from, type);
+    }
+    return type;
+}

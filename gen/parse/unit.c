@@ -1,0 +1,254 @@
+#include "unit.h"
+
+#include "files.h"
+
+#include <string.h>
+
+/* Older parsers lack counted_by, and headers ask __has_attribute before they use it. So it becomes
+ * the name of an attribute that all know and no header has a use for, and that name a macro. */
+static const char *const annotation_flags[] = {
+    "-DDCGEN=1",
+    "-Dcounted_by=objc_bridge_related",
+    "-D__counted_by__=objc_bridge_related",
+    "-Dobjc_bridge_related(n)=annotate(\"counted_by\\n\\n\" #n)",
+    "-D__counted_by(n)=__attribute__((counted_by(n)))",
+    "-fno-access-control",
+};
+
+/* The same verdicts under every version of the parser, and on headers written for gcc. */
+static const char *const common_flags[] = {
+    "-ferror-limit=0",
+    "-fno-spell-checking",
+    "-Werror=implicit-function-declaration",
+    "-Werror=implicit-int",
+    "-Werror=int-conversion",
+    "-Werror=incompatible-pointer-types",
+    "-Wno-error=incompatible-pointer-types-discards-qualifiers",
+    "-D__malloc__(...)=__malloc__",
+};
+
+/* What nvcc gives a .cuh without being asked. */
+static const char cuda_prelude[] = "#if __has_include(<cuda_runtime.h>)\n"
+                                   "#include <cuda_runtime.h>\n"
+                                   "#else\n"
+                                   "#define __host__\n"
+                                   "#define __device__\n"
+                                   "#define __global__\n"
+                                   "#define __constant__\n"
+                                   "#define __forceinline__ inline\n"
+                                   "#define __align__(n) __attribute__((aligned(n)))\n"
+                                   "#endif\n";
+
+#define PRELUDE_PATH "/dcgen/cuda-prelude.h"
+
+const char *take_string(CXString string)
+{
+    const char *text = clang_getCString(string);
+    text = text ? copy_text(text, strlen(text)) : "";
+    clang_disposeString(string);
+    return text;
+}
+
+const char *name_of(CXCursor cursor)
+{
+    return take_string(clang_getCursorSpelling(cursor));
+}
+
+static const char *path_of(CXFile file)
+{
+    const char *path = take_string(clang_getFileName(file));
+    while (starts_with(path, "./"))
+        path += 1 + strspn(path + 1, "/");
+    return path;
+}
+
+static Location convert_location(CXSourceLocation location, unsigned *offset)
+{
+    CXFile file;
+    Location where = {0};
+    clang_getFileLocation(location, &file, &where.line, &where.column, offset);
+    where.file = file ? path_of(file) : NULL;
+    return where;
+}
+
+Location location_of(CXCursor cursor)
+{
+    return convert_location(clang_getCursorLocation(cursor), NULL);
+}
+
+bool is_given(const Unit *unit, CXCursor cursor)
+{
+    CXFile file;
+    clang_getExpansionLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, NULL);
+    foreach (void, header, unit->headers)
+        if (clang_File_isEqual(header, file))
+            return true;
+    return false;
+}
+
+CXCursor *keep(CXCursor cursor)
+{
+    CXCursor *copy = NEW(CXCursor);
+    *copy = cursor;
+    return copy;
+}
+
+static enum CXChildVisitResult add_child(CXCursor cursor, CXCursor parent, CXClientData children)
+{
+    (void)parent;
+    push(children, keep(cursor));
+    return CXChildVisit_Continue;
+}
+
+List children_of(CXCursor cursor)
+{
+    List children = {0};
+    clang_visitChildren(cursor, add_child, &children);
+    return children;
+}
+
+bool is_record(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_UnionDecl ||
+           cursor.kind == CXCursor_ClassDecl;
+}
+
+/* Versions differ in the name that they make up for a record without one, but all place it at
+ * its keyword. */
+bool has_tag(CXCursor record)
+{
+    return !clang_equalLocations(clang_getCursorLocation(record),
+                                 clang_getRangeStart(clang_getCursorExtent(record)));
+}
+
+const char *space_of(const Program *program, CXCursor cursor)
+{
+    if (program->options->language == LANGUAGE_C)
+        return "";
+    CXCursor parent = clang_getCursorSemanticParent(cursor);
+    if (!clang_isDeclaration(parent.kind))
+        return "";
+    const char *space = space_of(program, parent);
+    bool named = parent.kind == CXCursor_Namespace || parent.kind == CXCursor_ClassTemplate ||
+                 (is_record(parent) && has_tag(parent));
+    return named && *name_of(parent) ? format("%s%s::", space, name_of(parent)) : space;
+}
+
+static List flags_for(const Options *options, bool annotations)
+{
+    List flags = {0};
+    bool is_c = options->language == LANGUAGE_C;
+    push(&flags, is_c ? "-xc" : "-xc++");
+    push(&flags, is_c ? "-std=gnu17" : "-std=gnu++17");
+    for (size_t i = 0; i < COUNT_OF(common_flags); i++)
+        push(&flags, common_flags[i]);
+    for (size_t i = 0; annotations && i < COUNT_OF(annotation_flags); i++)
+        push(&flags, annotation_flags[i]);
+    if (options->language == LANGUAGE_CUDA)
+        push(&flags, "-include" PRELUDE_PATH);
+    /* A build may pass on all its flags, but warnings are its compiler's business. */
+    foreach (const char, flag, options->clang_flags)
+        if (!starts_with(flag, "-Werror") && !equal(flag, "-pedantic-errors"))
+            push(&flags, flag);
+    add_search_paths(&flags);
+    return flags;
+}
+
+static struct CXUnsavedFile unsaved(const char *path, const char *text)
+{
+    return (struct CXUnsavedFile){path, text, strlen(text)};
+}
+
+/* The first file is the main one. */
+static bool parse(Unit *unit, const List *flags, struct CXUnsavedFile *files, unsigned count,
+                  unsigned mode)
+{
+    unit->source = files[0].Contents;
+    unit->index = clang_createIndex(0, 0);
+    if (clang_parseTranslationUnit2(
+            unit->index, files[0].Filename, (const char *const *)flags->items, (int)flags->count,
+            files, count, mode | CXTranslationUnit_KeepGoing, &unit->handle) == CXError_Success)
+        return true;
+    clang_disposeIndex(unit->index);
+    error(NOWHERE, "libclang could not run; check -std and the flags after --");
+    return false;
+}
+
+bool open_unit(Unit *unit, const Program *program, const char *tail)
+{
+    const Options *options = program->options;
+    Text source = {0};
+    foreach (const char, header, options->headers)
+        append(&source, "#include \"%s\"\n", header);
+    foreach (const char, macro, program->hiding_macros)
+        append(&source, "#undef %s\n", macro);
+    append(&source, "%s", tail);
+    *unit = (Unit){.first_line = options->headers.count + program->hiding_macros.count + 1};
+    List flags = flags_for(options, true);
+    struct CXUnsavedFile files[] = {unsaved("dcgen-input", source.bytes),
+                                    unsaved(PRELUDE_PATH, cuda_prelude)};
+    if (!parse(unit, &flags, files, COUNT_OF(files),
+               CXTranslationUnit_SkipFunctionBodies |
+                   CXTranslationUnit_DetailedPreprocessingRecord))
+        return false;
+    foreach (const char, header, options->headers) {
+        CXFile file = clang_getFile(unit->handle, header);
+        if (file)
+            push(&unit->headers, file);
+    }
+    return true;
+}
+
+bool open_generated_unit(Unit *unit, const Program *program, const char *header, const char *source)
+{
+    const Options *options = program->options;
+    const char *directory = real_path(directory_of(options->source_path));
+    *unit = (Unit){0};
+    List flags = flags_for(options, false);
+    struct CXUnsavedFile files[] = {
+        unsaved(format("%s/%s", directory, file_name_of(options->source_path)), source),
+        unsaved(format("%s/%s", directory, file_name_of(options->header_path)), header),
+        unsaved(PRELUDE_PATH, cuda_prelude)};
+    return parse(unit, &flags, files, COUNT_OF(files), 0);
+}
+
+void close_unit(Unit *unit)
+{
+    clang_disposeTranslationUnit(unit->handle);
+    clang_disposeIndex(unit->index);
+}
+
+List complaints_of(const Unit *unit)
+{
+    List complaints = {0};
+    const char *main_file = take_string(clang_getTranslationUnitSpelling(unit->handle));
+    CXDiagnosticSet all = clang_getDiagnosticSetFromTU(unit->handle);
+    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(all); i++) {
+        CXDiagnostic diagnostic = clang_getDiagnosticInSet(all, i);
+        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error) {
+            Complaint *complaint = NEW(Complaint);
+            complaint->where =
+                convert_location(clang_getDiagnosticLocation(diagnostic), &complaint->offset);
+            complaint->message = take_string(clang_getDiagnosticSpelling(diagnostic));
+            complaint->in_main_file = equal(complaint->where.file, main_file);
+            push(&complaints, complaint);
+        }
+        clang_disposeDiagnostic(diagnostic);
+    }
+    clang_disposeDiagnosticSet(all);
+    return complaints;
+}
+
+static void add_file(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData files)
+{
+    (void)stack;
+    if (depth && !equal(path_of(file), PRELUDE_PATH))
+        push(files, path_of(file));
+}
+
+List files_of(const Unit *unit)
+{
+    List files = {0};
+    clang_getInclusions(unit->handle, add_file, &files);
+    return files;
+}

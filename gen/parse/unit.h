@@ -1,0 +1,47 @@
+/* One run of libclang over the headers, and small helpers for its cursors. */
+#ifndef DCGEN_PARSE_UNIT_H
+#define DCGEN_PARSE_UNIT_H
+
+#include "program.h"
+
+#include <clang-c/Index.h>
+
+typedef struct {
+    CXIndex index;
+    CXTranslationUnit handle;
+    const char *source;  /* of the main file */
+    unsigned first_line; /* of what follows the headers in it */
+    List headers;        /* the CXFiles of the command line */
+} Unit;
+
+typedef struct {
+    Location where;
+    const char *message;
+    bool in_main_file;
+    unsigned offset;
+} Complaint;
+
+/* Parses the headers and then `tail`. These report why when they fail. */
+bool open_unit(Unit *unit, const Program *program, const char *tail);
+bool open_generated_unit(Unit *unit, const Program *program, const char *header,
+                         const char *source);
+void close_unit(Unit *unit);
+List complaints_of(const Unit *unit);
+List files_of(const Unit *unit);
+
+/* The flags that let the parser find deepcopy's, the compiler's and CUDA's headers. */
+void add_search_paths(List *flags);
+
+const char *take_string(CXString string);
+const char *name_of(CXCursor cursor);
+Location location_of(CXCursor cursor);
+bool is_given(const Unit *unit, CXCursor cursor);
+/* Lists hold cursors as pointers to copies. */
+CXCursor *keep(CXCursor cursor);
+List children_of(CXCursor cursor);
+bool is_record(CXCursor cursor);
+bool has_tag(CXCursor record);
+/* The named C++ scopes around a declaration, as "a::b::". Empty in C. */
+const char *space_of(const Program *program, CXCursor cursor);
+
+#endif

@@ -1,0 +1,176 @@
+#include "program.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const char *qualify_name(const Program *program, const char *space, const char *name)
+{
+    for (size_t length = strlen(space); length; length--) {
+        if (length < 2 || space[length - 1] != ':' || space[length - 2] != ':')
+            continue;
+        const char *qualified = format("%.*s%s", (int)length, space, name);
+        if (lookup(&program->names, qualified))
+            return qualified;
+    }
+    return name;
+}
+
+const char *qualify_type(const Program *program, const char *space, Tokens type)
+{
+    Token *items = allocate(type.count * sizeof *items);
+    for (size_t at = 0; at < type.count; at++) {
+        items[at] = type.items[at];
+        if (is_free_name(type, at))
+            items[at].text = qualify_name(program, space, items[at].text);
+    }
+    return join((Tokens){items, type.count});
+}
+
+const NamedType *named_type(const Program *program, const char *space, Tokens type)
+{
+    return lookup(&program->named_types, qualify_type(program, space, type));
+}
+
+bool is_dimension(const Type *type)
+{
+    return type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY;
+}
+
+bool is_function_pointer(const Type *type)
+{
+    return type->kind == TYPE_POINTER && type->element->kind == TYPE_FUNCTION;
+}
+
+const Type *without_arrays(const Type *type)
+{
+    while (type->kind == TYPE_ARRAY)
+        type = type->element;
+    return type;
+}
+
+bool holds_pointer(const Type *type)
+{
+    type = without_arrays(type);
+    Record *record = type->record;
+    if (!record)
+        return type->kind == TYPE_POINTER;
+    if (!record->holds_pointer) {
+        record->holds_pointer = -1;
+        foreach (const Field, field, record->fields)
+            if (holds_pointer(field->type))
+                record->holds_pointer = 1;
+    }
+    return record->holds_pointer > 0;
+}
+
+bool holds_only_pointers(const Type *type)
+{
+    type = without_arrays(type);
+    if (type->kind != TYPE_RECORD)
+        return type->kind == TYPE_POINTER;
+    foreach (const Field, field, type->record->fields)
+        if (!holds_only_pointers(field->type))
+            return false;
+    return true;
+}
+
+bool may_be_flexible(const Record *record, const Field *field)
+{
+    return record && !record->is_union && field == last(&record->fields) &&
+           field->type->kind == TYPE_ARRAY && field->type->length <= 1;
+}
+
+bool ends_in_array(const Type *type)
+{
+    const Field *field = type->record ? last(&type->record->fields) : NULL;
+    return field && (may_be_flexible(type->record, field) || ends_in_array(field->type));
+}
+
+bool is_worth_following(const Type *type)
+{
+    const Record *record = type->record;
+    return record ? record->complete && !record->refusal && !among(record->name, "FILE _IO_FILE")
+                  : type->kind != TYPE_FUNCTION;
+}
+
+const Field *find_field(const Record *record, const char *name, size_t *offset)
+{
+    /* Backwards, since a class's own members hide those of its bases. */
+    for (size_t i = record->fields.count; i--;) {
+        const Field *field = record->fields.items[i], *found = NULL;
+        if (equal(field->name, name))
+            found = field;
+        else if (!*field->name && field->type->record)
+            found = find_field(field->type->record, name, offset);
+        if (!found)
+            continue;
+        if (offset)
+            *offset += field->bit_offset / 8;
+        return found;
+    }
+    return NULL;
+}
+
+void list_field_names(const Record *record, List *names)
+{
+    foreach (const Field, field, record->fields) {
+        if (*field->name)
+            push(names, field->name);
+        else if (field->type->record)
+            list_field_names(field->type->record, names);
+    }
+}
+
+const char *offer_names(const char *name, const List *names)
+{
+    enum { MOST = 12 };
+    const char *nearest = nearest_name(name, names);
+    if (nearest)
+        return format("; did you mean '%s'?", nearest);
+    Text text = {0};
+    for (size_t i = 0; i < names->count && i <= MOST; i++)
+        append(&text, "%s%s", i ? ", " : "; the members are ",
+               i < MOST ? (const char *)names->items[i] : "...");
+    return text_of(&text);
+}
+
+const char *describe_type(const Type *type)
+{
+    Text lengths = {0};
+    for (; type->kind == TYPE_ARRAY; type = type->element)
+        append(&lengths, "[%s]", type->length < 0 ? "" : format("%" PRId64, type->length));
+    const char *name = type->name;
+    if (type->kind == TYPE_RECORD)
+        name = *type->record->name      ? type->record->name
+               : type->record->is_union ? "union"
+                                        : "struct";
+    if (type->kind == TYPE_POINTER) {
+        name = describe_type(type->element);
+        name = format("%s%s*", name, ends_with(name, "*") ? "" : " ");
+    }
+    return format("%s%s", name, text_of(&lengths));
+}
+
+static const char *spell_unqualified(const Type *type)
+{
+    if (type->kind == TYPE_RECORD)
+        return type->record->spelling;
+    if (!is_dimension(type))
+        return type->spelling;
+    const char *element = spell_type(type->element);
+    if (type->kind == TYPE_POINTER)
+        return format("%s%s*", element ? element : "void",
+                      element && ends_with(element, "*") ? "" : " ");
+    if (!element)
+        return NULL;
+    return format("__typeof__(%s[%s])", element,
+                  type->length < 0 ? "" : format("%" PRId64, type->length));
+}
+
+const char *spell_type(const Type *type)
+{
+    const char *spelling = spell_unqualified(type);
+    if (!spelling || !type->constant || type->kind == TYPE_ARRAY)
+        return spelling;
+    return type->kind == TYPE_POINTER ? format("%sconst", spelling) : format("const %s", spelling);
+}

@@ -1,0 +1,132 @@
+/* What the headers declare, as the parse pass hands it on. */
+#ifndef DCGEN_PROGRAM_H
+#define DCGEN_PROGRAM_H
+
+#include "annotations.h"
+#include "options.h"
+
+typedef struct Record Record;
+
+typedef enum {
+    TYPE_VOID,
+    TYPE_INTEGER,
+    TYPE_FLOAT,
+    TYPE_OTHER, /* plain data that is neither: complex numbers, vectors */
+    TYPE_POINTER,
+    TYPE_ARRAY,
+    TYPE_RECORD,
+    TYPE_FUNCTION,
+    TYPE_REFERENCE
+} TypeKind;
+
+typedef struct Type {
+    TypeKind kind;
+    size_t size, align;   /* align is 0 if it is incomplete */
+    size_t natural_align; /* whatever a typedef asks for */
+    bool constant, is_signed, is_enum;
+    const char *name;     /* of a scalar, the same everywhere: "i32" */
+    const char *spelling; /* of a scalar, in the header's language */
+    struct Type *element;
+    int64_t length; /* -1 for [] */
+    Record *record;
+    List typedefs; /* the annotated Typedefs that it is written with, outermost first */
+} Type;
+
+typedef struct {
+    const char *name; /* "" for an unnamed struct or union, and for a base class */
+    Location where;
+    Type *type;
+    size_t bit_offset;
+    unsigned bits;
+    bool hidden; /* generated code can't name it */
+    List words;
+} Field;
+
+struct Record {
+    const char *name;     /* its typedef's or its tag, or "" */
+    const char *spelling; /* NULL if generated code can't name it */
+    const char *space;    /* the C++ scope of its members */
+    Location where;
+    bool is_union, complete;
+    int holds_pointer;   /* 0 until it is known, then 1 or -1 */
+    bool given;          /* defined in a header of the command line */
+    const char *refusal; /* why a copy of its bytes would be no copy of it */
+    size_t size, align;
+    List fields;
+    List names;      /* the Typedefs that stand for it, and its tag as one */
+    List directives; /* the DC_FIELD and DC_DEFAULT lines on it */
+    Record *host;    /* of an unnamed member: the struct that holds it, and where */
+    size_t host_offset;
+    List words; /* that follow its closing brace, and belong to the member that it is the type of */
+};
+
+typedef struct {
+    const char *name, *spelling;
+    Location where;
+    bool given, is_tag;
+    Type *type;
+    List words;
+} Typedef;
+
+typedef struct {
+    const Word *head; /* DC_FIELD or DC_DEFAULT */
+    bool given;
+    Type *type;
+    List words;
+} Directive;
+
+/* A type that an annotation names. */
+typedef struct {
+    const char *text;
+    Type *type;
+    const char *problem;
+} NamedType;
+
+/* A macro that an annotation names, and that stands for a number. */
+typedef struct {
+    const char *name, *value;
+} Constant;
+
+typedef struct {
+    const Options *options;
+    List records, typedefs, directives;
+    Map named_types; /* by qualified text */
+    List named_list; /* the same, in order */
+    List constants;
+    Map methods;        /* qualified */
+    Map names;          /* all that is declared, qualified */
+    Map field_names;    /* of every struct */
+    Map macros;         /* without parameters */
+    List hiding_macros; /* those that would replace a member's name */
+    List files;         /* all that were read */
+} Program;
+
+/* Spells out the C++ scope of a name, or of each name in a type, that was written in `space`. */
+const char *qualify_name(const Program *program, const char *space, const char *name);
+const char *qualify_type(const Program *program, const char *space, Tokens type);
+const NamedType *named_type(const Program *program, const char *space, Tokens type);
+
+bool is_dimension(const Type *type);
+bool is_function_pointer(const Type *type);
+const Type *without_arrays(const Type *type);
+/* These look into arrays and members. */
+bool holds_pointer(const Type *type);
+bool holds_only_pointers(const Type *type);
+bool ends_in_array(const Type *type); /* that may be flexible */
+/* Not FILE, a function or the like. For suggestions only. */
+bool is_worth_following(const Type *type);
+/* The last member, if a DC_COUNT on it gives the length of an array. */
+bool may_be_flexible(const Record *record, const Field *field);
+
+/* Looks into unnamed members too. Adds the member's offset to *offset, if that is given. */
+const Field *find_field(const Record *record, const char *name, size_t *offset);
+void list_field_names(const Record *record, List *names);
+/* "; did you mean 'x'?", or else the members that there are. */
+const char *offer_names(const char *name, const List *names);
+
+/* For messages and tables, whatever the language and the parser: "Node *[4]". */
+const char *describe_type(const Type *type);
+/* For code: a name can follow it. NULL if there is no way to write it. */
+const char *spell_type(const Type *type);
+
+#endif

@@ -1,0 +1,362 @@
+/* Rewrites each expression for the helpers of deepcopy/generated.h. The source may be in another
+ * address space, so each load from it goes through DC_READ, and a count's arithmetic is checked. */
+#include "canonical.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    Expression *expression;
+    bool checked;
+    Map declared;
+} Rewriter;
+
+static const char *value_of(Rewriter *rewriter, const Node *node);
+static const char *place_of(Rewriter *rewriter, const Node *node, bool used);
+
+/* ---- Where things lie ---- */
+
+static bool is_place(const Node *node)
+{
+    return node->kind == NODE_MEMBER || node->kind == NODE_SUBSCRIPT ||
+           is_operator(node, NODE_UNARY, "*");
+}
+
+/* The operand of a subscript or a sum that is the pointer. */
+static const Node *pointer_in(const Node *node)
+{
+    return operand(node, node->operands.count > 1 && !is_dimension(operand(node, 0)->type) &&
+                             is_dimension(operand(node, 1)->type));
+}
+
+/* Is the value the source's, or an address in it? Functions are handed what they can read, so what
+ * they give back is readable too. */
+static bool from_source(const Rewriter *rewriter, const Node *node)
+{
+    const Lookup *lookup = lookup_of(rewriter->expression, node);
+    if (node->kind == NODE_BOUND)
+        return lookup ? lookup->is_up : index_of(node) < 0;
+    if (node->kind == NODE_CALL || node->kind == NODE_NULL || !node->operands.count)
+        return false;
+    if (is_operator(node, NODE_BINARY, ","))
+        return from_source(rewriter, operand(node, 1));
+    if (node->kind == NODE_CONDITIONAL) {
+        const Node *a = operand(node, 1), *b = operand(node, 2);
+        bool a_in = from_source(rewriter, a), b_in = from_source(rewriter, b);
+        /* With a global in the other branch, the source's pointer is passed. */
+        if (a_in != b_in && is_dimension((a_in ? b : a)->type) && (a_in ? b : a)->kind != NODE_NULL)
+            return false;
+        return a_in || b_in;
+    }
+    if (is_place(node) || is_dimension(node->type))
+        return from_source(rewriter, pointer_in(node));
+    return from_source(rewriter, operand(node, 0)) ||
+           (node->operands.count > 1 && from_source(rewriter, operand(node, 1)));
+}
+
+static bool lies_in_source(const Rewriter *rewriter, const Node *node)
+{
+    if (!is_place(node))
+        return false;
+    const Node *base = pointer_in(node);
+    return base->type->kind == TYPE_POINTER ? from_source(rewriter, base)
+                                            : lies_in_source(rewriter, base);
+}
+
+/* ---- Checked arithmetic ---- */
+
+static bool is_u64(const Node *node)
+{
+    return node->type->kind == TYPE_INTEGER && node->type->size == 8 && !node->type->is_signed;
+}
+
+static bool on_integers(const Node *node)
+{
+    foreach (const Node, each, node->operands)
+        if (each->type->kind != TYPE_INTEGER)
+            return false;
+    return node->type->kind == TYPE_INTEGER;
+}
+
+/* Is its rewritten form an int64_t, whatever its type in C? */
+static bool is_widened(const Rewriter *rewriter, const Node *node)
+{
+    if (!rewriter->checked || node->type->kind != TYPE_INTEGER)
+        return false;
+    if (node->kind == NODE_CONDITIONAL)
+        return is_widened(rewriter, operand(node, 1)) || is_widened(rewriter, operand(node, 2));
+    if (is_operator(node, NODE_BINARY, ","))
+        return is_widened(rewriter, operand(node, 1));
+    if (!on_integers(node))
+        return false;
+    if (is_operator(node, NODE_BINARY, "+ - * <<") || is_operator(node, NODE_UNARY, "-"))
+        return true;
+    if (is_operator(node, NODE_BINARY, ">>") || is_operator(node, NODE_UNARY, "+ ~"))
+        return is_widened(rewriter, operand(node, 0));
+    if (!is_operator(node, NODE_BINARY, "/ % & | ^"))
+        return false;
+    bool left = is_widened(rewriter, operand(node, 0)),
+         right = is_widened(rewriter, operand(node, 1));
+    if (is_operator(node, NODE_BINARY, "/ %") || left == right)
+        return left || right;
+    return !is_u64(operand(node, left));
+}
+
+static const char *grouped(Rewriter *rewriter, const Node *node)
+{
+    const char *text = value_of(rewriter, node);
+    bool is_call = is_widened(rewriter, node) && is_operator(node, NODE_BINARY, "+ - * << / %");
+    return node->kind >= NODE_UNARY && node->kind <= NODE_CAST && !is_call && !is_place(node)
+               ? format("(%s)", text)
+               : text;
+}
+
+static const char *as_int64(Rewriter *rewriter, const Node *node)
+{
+    if (node->kind == NODE_CONDITIONAL)
+        return format("%s ? %s : %s", grouped(rewriter, operand(node, 0)),
+                      as_int64(rewriter, operand(node, 1)), as_int64(rewriter, operand(node, 2)));
+    if (is_widened(rewriter, node))
+        return is_operator(node, NODE_BINARY, ",") ? grouped(rewriter, node)
+                                                   : value_of(rewriter, node);
+    if (is_u64(node))
+        return format("dc_narrow(dc_here, (uint64_t)%s)", grouped(rewriter, node));
+    return format("(int64_t)%s", grouped(rewriter, node));
+}
+
+static const char *call_checked(Rewriter *rewriter, const Node *node)
+{
+    static const char *const functions[][2] = {{"+", "add"},      {"-", "subtract"},
+                                               {"*", "multiply"}, {"<<", "shift"},
+                                               {"/", "divide"},   {"%", "remainder"}};
+    size_t i = 0;
+    while (i + 1 < COUNT_OF(functions) && !equal(functions[i][0], node->text))
+        i++;
+    const char *left = node->operands.count == 1 ? "0" : as_int64(rewriter, operand(node, 0));
+    return format("dc_%s(dc_here, %s, %s)", functions[i][1], left,
+                  as_int64(rewriter, last(&node->operands)));
+}
+
+/* Even in a test, a division must not trap. */
+static const char *plain_division(Rewriter *rewriter, const Node *node)
+{
+    const char *type = node->type->spelling, *left = grouped(rewriter, operand(node, 0)),
+               *right = grouped(rewriter, operand(node, 1));
+    if (node->type->is_signed)
+        return format("(%s)dc_%s(dc_here, %s, %s)", type,
+                      *node->text == '/' ? "divide" : "remainder", left, right);
+    return format("(%s)%s %s (%s)dc_divisor(dc_here, (%s)%s)", type, left, node->text, type, type,
+                  right);
+}
+
+/* ---- Places ---- */
+
+/* A pointer that is about to be followed. What it is computed from must not be NULL. */
+static const char *followed(Rewriter *rewriter, const Node *node)
+{
+    if (node->type->kind != TYPE_POINTER || node->kind == NODE_BOUND)
+        return grouped(rewriter, node);
+    if (is_operator(node, NODE_BINARY, "+ -")) {
+        const Node *pointer = pointer_in(node),
+                   *distance = operand(node, pointer == operand(node, 0));
+        return format("(%s %s %s)", followed(rewriter, pointer), node->text,
+                      grouped(rewriter, distance));
+    }
+    if (node->kind == NODE_CAST && is_dimension(operand(node, 0)->type))
+        return format("((%s)%s)", spell_type(node->type), followed(rewriter, operand(node, 0)));
+    if (is_operator(node, NODE_UNARY, "&"))
+        return format("(&%s)", place_of(rewriter, operand(node, 0), true));
+    return format("DC_FOLLOW(%s)", grouped(rewriter, node));
+}
+
+static const char *base_of(Rewriter *rewriter, const Node *base, bool used)
+{
+    if (base->type->kind != TYPE_POINTER && is_place(base))
+        return place_of(rewriter, base, used);
+    return used ? followed(rewriter, base) : grouped(rewriter, base);
+}
+
+static const char *holder_address(Rewriter *rewriter, const Node *member, bool used)
+{
+    const Node *base = operand(member, 0);
+    return format("%s%s", is_dimension(base->type) ? "" : "&", base_of(rewriter, base, used));
+}
+
+/* An lvalue, without loading from it. Unless it is `used`, only its address is wanted. */
+static const char *place_of(Rewriter *rewriter, const Node *node, bool used)
+{
+    if (!is_place(node))
+        return grouped(rewriter, node);
+    const Node *base = pointer_in(node);
+    if (node->kind == NODE_SUBSCRIPT)
+        return format("%s[%s]", base_of(rewriter, base, used),
+                      value_of(rewriter, operand(node, base == operand(node, 0))));
+    if (node->kind == NODE_UNARY)
+        return format("(*%s)", base_of(rewriter, base, used));
+    if (node->placed && spell_type(node->type))
+        return format("(*(%s *)((char *)%s + %zu))", spell_type(node->type),
+                      holder_address(rewriter, node, used), node->bit_offset / 8);
+    return format("%s%s%s", base_of(rewriter, base, used), is_dimension(base->type) ? "->" : ".",
+                  node->name);
+}
+
+static const char *load(Rewriter *rewriter, const Node *node)
+{
+    bool in_source = lies_in_source(rewriter, node);
+    if (node->bits && in_source) {
+        /* A narrow bit-field is promoted to int, even if it is unsigned. */
+        bool promoted = node->bits < 32 && !node->type->is_enum;
+        return format("((%s)dc_read_bits(dc_here, %s, %zu, %u, %d))",
+                      promoted ? "int" : node->type->spelling, holder_address(rewriter, node, true),
+                      node->bit_offset, node->bits, node->type->is_signed);
+    }
+    if (node->bits)
+        return format("%s%s%s", base_of(rewriter, operand(node, 0), true),
+                      is_dimension(operand(node, 0)->type) ? "->" : ".", node->name);
+    const char *place = place_of(rewriter, node, true);
+    if (!in_source || node->type->kind == TYPE_ARRAY || node->type->kind == TYPE_FUNCTION)
+        return place;
+    return format("DC_READ(%s)", place);
+}
+
+/* ---- Values ---- */
+
+/* What a function, which reads as it likes, gets in place of `node`. */
+static const char *handed_over(Rewriter *rewriter, const Node *node)
+{
+    if (is_dimension(node->type) && !is_function_pointer(node->type) && from_source(rewriter, node))
+        return format("DC_PASS(%s)", grouped(rewriter, node));
+    if (node->type->record && holds_pointer(node->type) && lies_in_source(rewriter, node))
+        return format("(*DC_PASS(&%s))", place_of(rewriter, node, true));
+    if (is_widened(rewriter, node) && node->converted->spelling)
+        return format("(%s)%s", node->converted->spelling, grouped(rewriter, node));
+    return grouped(rewriter, node);
+}
+
+static const char *call(Rewriter *rewriter, const Node *node)
+{
+    const Node *function = operand(node, 0);
+    Text text = {0};
+    if (function->kind != NODE_METHOD)
+        append(&text, "%s(", followed(rewriter, function));
+    else if (operand(function, 0)->type->kind == TYPE_POINTER)
+        append(&text, "DC_FOLLOW(%s)->%s(", handed_over(rewriter, operand(function, 0)),
+               function->name);
+    else
+        append(&text, "%s.%s(", handed_over(rewriter, operand(function, 0)), function->name);
+    for (size_t i = 1; i < node->operands.count; i++)
+        append(&text, "%s%s", i > 1 ? ", " : "", handed_over(rewriter, operand(node, i)));
+    return format("%s)", text.bytes);
+}
+
+static const char *declare(Rewriter *rewriter, const Node *node, const char *address)
+{
+    const char *type = frame_of(node) < 0
+                           ? spell_type(rewriter->expression->it)
+                           : frame_at(rewriter->expression->member->owner, (unsigned)frame_of(node))
+                                 ->record->spelling;
+    if (first_time(&rewriter->declared, node->name))
+        push(&rewriter->expression->statements,
+             format("%s *%s = (%s *)%s;", type, node->name, type, address));
+    return node->name;
+}
+
+static const char *bound_value(Rewriter *rewriter, const Node *node)
+{
+    const Lookup *lookup = lookup_of(rewriter->expression, node);
+    if (index_of(node) >= 0)
+        return format("dc_here->index[%d]", index_of(node));
+    if (!lookup)
+        return declare(rewriter, node,
+                       frame_of(node) < 0 ? "dc_here->it"
+                                          : format("dc_frame_at(dc_here, %d)", frame_of(node)));
+    const char *type = spell_type(lookup->type);
+    if (!lookup->is_up)
+        return format("((%s%s *)dc_context(dc_here))", type,
+                      lookup->type->constant ? "" : " const");
+    return format("((%s *)dc_here->up(dc_here, %u, %u, \"%s\"))", type, lookup->up_id,
+                  rewriter->expression->self, describe_type(lookup->type));
+}
+
+static const char *conditional(Rewriter *rewriter, const Node *node)
+{
+    if (is_widened(rewriter, node))
+        return as_int64(rewriter, node);
+    const char *(*branch)(Rewriter *, const Node *) =
+        is_dimension(node->type) && !from_source(rewriter, node) ? handed_over : grouped;
+    const char *test = grouped(rewriter, operand(node, 0)),
+               *yes = branch(rewriter, operand(node, 1));
+    return format("%s ? %s : %s", test, yes, branch(rewriter, operand(node, 2)));
+}
+
+static const char *operation(Rewriter *rewriter, const Node *node)
+{
+    if (is_widened(rewriter, node) &&
+        among(node->text, node->kind == NODE_UNARY ? "-" : "+ - * << / %"))
+        return call_checked(rewriter, node);
+    if (is_operator(node, NODE_BINARY, "/ %") && on_integers(node))
+        return plain_division(rewriter, node);
+    if (is_operator(node, NODE_UNARY, "&"))
+        return format("&%s", place_of(rewriter, operand(node, 0), false));
+    const char *first = grouped(rewriter, operand(node, 0));
+    if (node->kind == NODE_UNARY)
+        return format("%s%s", node->text, first);
+    return format("%s%s %s %s", equal(node->text, ",") ? "(void)" : "", first, node->text,
+                  grouped(rewriter, operand(node, 1)));
+}
+
+static const char *value_of(Rewriter *rewriter, const Node *node)
+{
+    if (is_place(node))
+        return load(rewriter, node);
+    switch (node->kind) {
+    case NODE_CONSTANT:
+        return node->text ? node->text
+                          : format("((%s)%" PRId64 ")", node->type->spelling, node->value);
+    case NODE_NULL:
+        return "NULL";
+    case NODE_BOUND:
+        return bound_value(rewriter, node);
+    case NODE_UNARY:
+    case NODE_BINARY:
+        return operation(rewriter, node);
+    case NODE_CONDITIONAL:
+        return conditional(rewriter, node);
+    case NODE_CAST:
+        return format("(%s)%s", spell_type(node->type) ? spell_type(node->type) : "void",
+                      grouped(rewriter, operand(node, 0)));
+    case NODE_CALL:
+        return call(rewriter, node);
+    default:
+        return node->text;
+    }
+}
+
+static void rewrite(Expression *expression)
+{
+    const Node *tree = expression->probe.tree;
+    Rewriter rewriter = {.expression = expression, .checked = expression->role == ROLE_COUNT};
+    const char *result;
+    if (rewriter.checked)
+        result = as_int64(&rewriter, tree);
+    else if (is_operator(tree, NODE_BINARY, "== != < > <= >= && ||") ||
+             is_operator(tree, NODE_UNARY, "!"))
+        result = value_of(&rewriter, tree);
+    else
+        result = format("%s != 0", grouped(&rewriter, tree));
+    push(&expression->statements, format("return %s;", result));
+}
+
+void rewrite_expressions(const Model *model)
+{
+    foreach (const Table, table, model->tables) {
+        unsigned id = 0;
+        foreach (Expression, expression, table->expressions) {
+            expression->text = canonical_text(expression);
+            if (expression->role == ROLE_CONSTANT)
+                continue;
+            expression->id = id++;
+            rewrite(expression);
+            find_traits(expression);
+        }
+    }
+}

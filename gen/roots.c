@@ -1,0 +1,272 @@
+/* Ties DC_FIELD and DC_DEFAULT lines to their structs, and chooses the roots. */
+#include "model.h"
+
+#include <string.h>
+
+static bool check_path(const Directive *directive)
+{
+    const Word *head = directive->head;
+    const Type *type = directive->type;
+    const char *label = describe_type(type);
+    foreach (const char, step, head->path) {
+        Location where = locate_name(head->where, step);
+        type = without_arrays(type);
+        if (*step == '[') {
+            error(head->where, "%s: a DC_FIELD holds for every element; drop the subscript", label);
+        } else if (type->kind == TYPE_POINTER) {
+            error(where,
+                  "%s is a pointer, and a path can't go through one; write a DC_FIELD on the type "
+                  "that it leads to",
+                  label);
+        } else if (!type->record) {
+            error(where, "%s is no struct or union, so it has no member '%s'", label, step);
+        } else if (!find_field(type->record, step, NULL)) {
+            List names = {0};
+            list_field_names(type->record, &names);
+            error(where, "DC_FIELD: %s has no member '%s'%s", label, step,
+                  offer_names(step, &names));
+        } else {
+            type = find_field(type->record, step, NULL)->type;
+            label = format("%s.%s", label, step);
+            continue;
+        }
+        return false;
+    }
+    return true;
+}
+
+static const char *subject_of(const Directive *directive)
+{
+    const char *path = path_text(&directive->head->path);
+    return format("%s%s%s", describe_type(directive->type), *path ? "." : "", path);
+}
+
+static const char *words_text(const Directive *directive)
+{
+    Text text = {0};
+    foreach (const Word, word, directive->words)
+        append(&text, "%s(%s)", word_name(word->kind), word->written);
+    return text_of(&text);
+}
+
+/* Two headers may well hold the same line. Lines that differ add up, if only one gives extents. */
+static bool merge_with_earlier(Map *lines, Directive *directive)
+{
+    const char *key = format("%p %s", (void *)directive->type->record, subject_of(directive));
+    Directive *earlier = lookup(lines, key);
+    if (!earlier) {
+        insert(lines, key, directive);
+        return false;
+    }
+    earlier->given |= directive->given;
+    if (equal(words_text(earlier), words_text(directive)))
+        return true;
+    if (has_extent(&earlier->words) && has_extent(&directive->words)) {
+        error(directive->head->where, "%s has a %s already; keep one of the two",
+              subject_of(directive), word_name(directive->head->kind));
+        note(earlier->head->where, "the other is here");
+        return true;
+    }
+    foreach (const Word, word, directive->words)
+        push(&earlier->words, word);
+    return true;
+}
+
+void attach_directives(const Program *program)
+{
+    Map lines = {0};
+    foreach (Directive, directive, program->directives) {
+        const Word *head = directive->head;
+        const char *name = word_name(head->kind), *type = describe_type(directive->type);
+        Record *record = directive->type->record;
+        if (head->problem)
+            error(head->where, "%s", head->problem);
+        else if (!record)
+            error(head->where,
+                  "%s needs a struct or union, not '%s'; annotate a pointer through a typedef",
+                  name, type);
+        else if (!record->complete)
+            error(head->where,
+                  "%s: '%s' is incomplete; check its spelling, and include the header that defines "
+                  "it",
+                  name, type);
+        else if (record->refusal)
+            error(head->where, "'%s' can't be copied: %s", type, record->refusal);
+        else if (!directive->words.count ||
+                 (head->kind == WORD_DEFAULT && !has_extent(&directive->words)))
+            error(head->where, "%s: this %s says nothing; give it an extent word, such as DC_HOST",
+                  subject_of(directive), name);
+        else if (check_path(directive) && !merge_with_earlier(&lines, directive))
+            push(&record->directives, directive);
+    }
+}
+
+typedef struct {
+    Model *model;
+    Map roots; /* by name */
+    Map annotated;
+} Chooser;
+
+static bool is_annotated(Chooser *chooser, const Record *record);
+
+static bool type_is_annotated(Chooser *chooser, const Type *type)
+{
+    bool by_value = true;
+    for (; is_dimension(type) && !type->typedefs.count; type = type->element)
+        by_value &= type->kind == TYPE_ARRAY;
+    return type->typedefs.count ||
+           (type->record && by_value && is_annotated(chooser, type->record));
+}
+
+static bool is_annotated(Chooser *chooser, const Record *record)
+{
+    const char *key = format("%p", (const void *)record);
+    bool *annotated = lookup(&chooser->annotated, key);
+    if (annotated)
+        return *annotated;
+    insert(&chooser->annotated, key, annotated = NEW(bool));
+    *annotated = record->directives.count;
+    foreach (const Field, field, record->fields)
+        *annotated = *annotated || field->words.count || type_is_annotated(chooser, field->type);
+    return *annotated;
+}
+
+/* A typedef keeps a name that a tag has too, since that is what the name means by itself. */
+static void add_root(Chooser *chooser, const Typedef *name, Table *table)
+{
+    Root *root = lookup(&chooser->roots, name->name);
+    if (!root) {
+        insert(&chooser->roots, name->name, root = NEW(Root));
+        push(&chooser->model->roots, root);
+    } else if (root->table != table && root->name->is_tag == name->is_tag &&
+               !equal(root->name->spelling, name->spelling)) {
+        error(
+            name->where,
+            "'%s' and '%s' would be roots of one name; give one a typedef, and choose with --type",
+            root->name->spelling, name->spelling);
+        return;
+    } else if (name->is_tag || !root->name->is_tag) {
+        return;
+    }
+    *root = (Root){name, table};
+}
+
+static void add_record(Chooser *chooser, const Record *record)
+{
+    if (record->refusal && record->names.count) {
+        error(record->where, "'%s' can't be copied: %s; keep its data in a plain struct",
+              record->name, record->refusal);
+        return;
+    }
+    foreach (const Typedef, name, record->names) {
+        if (name->type->typedefs.count)
+            add_root(chooser, name, alias_for(chooser->model, name->type, name->name, name->where));
+        else
+            add_root(chooser, name, table_for(chooser->model, name->type, NULL, NULL));
+    }
+}
+
+static void add_typedef(Chooser *chooser, const Typedef *name)
+{
+    const Type *type = name->type;
+    if (!type->align || type->kind == TYPE_VOID || type->kind >= TYPE_FUNCTION ||
+        (type->kind == TYPE_ARRAY && type->length < 0))
+        error(name->where,
+              "'%s' has no size, so it can't be a root; include the header that defines it",
+              name->name);
+    else if (is_dimension(type) || type->typedefs.count)
+        add_root(chooser, name, alias_for(chooser->model, type, name->name, name->where));
+    else if (type->record)
+        add_record(chooser, type->record);
+    else
+        add_root(chooser, name, table_for(chooser->model, type, NULL, NULL));
+}
+
+static bool names_member(const Program *program, const Word *word, Tokens tokens)
+{
+    for (size_t at = 0; at < tokens.count; at++) {
+        const char *name = tokens.items[at].text;
+        if (is_free_name(tokens, at) &&
+            (among(name, "dc_self DC_UP") ||
+             (lookup(&program->field_names, name) &&
+              !lookup(&program->names, qualify_name(program, word->space, name)))))
+            return true;
+    }
+    return false;
+}
+
+/* A typedef whose counts are members has a meaning in a struct only. */
+static bool stands_alone(const Program *program, const Typedef *name)
+{
+    for (const Type *type = name->type; type; type = type->element)
+        foreach (const Typedef, each, type->typedefs)
+            foreach (const Word, word, each->words)
+                if (names_member(program, word, word->value) ||
+                    names_member(program, word, word->first))
+                    return false;
+    return true;
+}
+
+static bool has_given_directive(const Record *record)
+{
+    foreach (const Directive, directive, record->directives)
+        if (directive->given)
+            return true;
+    return false;
+}
+
+static void add_default_roots(Chooser *chooser)
+{
+    const Program *program = chooser->model->program;
+    foreach (const Record, record, program->records) {
+        bool to_suggest = program->options->suggest && record->complete && !record->refusal;
+        if (has_given_directive(record) ||
+            (record->given && (to_suggest || is_annotated(chooser, record))))
+            add_record(chooser, record);
+    }
+    foreach (const Typedef, name, program->typedefs)
+        if (name->words.count && stands_alone(program, name))
+            add_typedef(chooser, name);
+}
+
+static bool is_called(const Typedef *name, const char *wanted)
+{
+    return equal(name->name, wanted) || equal(name->spelling, wanted) ||
+           ends_with(name->spelling, format(" %s", wanted));
+}
+
+static void add_requested(Chooser *chooser, const char *wanted)
+{
+    const Program *program = chooser->model->program;
+    List names = {0}, candidates = {0};
+    foreach (const Typedef, name, program->typedefs)
+        push(&names, name);
+    foreach (const Record, record, program->records)
+        foreach (const Typedef, name, record->names)
+            push(&names, name);
+    foreach (const Typedef, name, names) {
+        if (is_called(name, wanted)) {
+            add_typedef(chooser, name);
+            return;
+        }
+        push(&candidates, name->name);
+    }
+    const char *nearest = nearest_name(wanted, &candidates);
+    error((Location){program->options->headers.items[0], 1, 1},
+          "--type %s: no typedef or struct has that name%s", wanted,
+          nearest ? format("; did you mean '%s'?", nearest) : "");
+}
+
+void choose_roots(Model *model)
+{
+    const Options *options = model->program->options;
+    Chooser chooser = {.model = model};
+    foreach (const char, wanted, options->types)
+        add_requested(&chooser, wanted);
+    if (!options->types.count)
+        add_default_roots(&chooser);
+    if (!model->roots.count && !error_count() && !options->suggest)
+        error((Location){options->headers.items[0], 1, 1},
+              "nothing to generate: no type is annotated here; annotate one (--suggest gives lines "
+              "to start from), or name one with --type");
+}

@@ -1,0 +1,135 @@
+/* --suggest: DC_FIELD lines for a person to confirm. Nothing else uses these guesses. */
+#include "emit.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static const char counting_words[] =
+    "n num nr len length count cnt size rows cols columns width height dim nnz";
+
+static char *lower_case(const char *name)
+{
+    char *lower = format("%s", name);
+    for (char *at = lower; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return lower;
+}
+
+static bool sounds_like_count(const char *name)
+{
+    char *rest = lower_case(name);
+    if (starts_with(rest, "num") || ends_with(rest, "count") || ends_with(rest, "len") ||
+        ends_with(rest, "size"))
+        return true;
+    for (const char *part; (part = strsep(&rest, "_"));)
+        if (among(part, counting_words))
+            return true;
+    return false;
+}
+
+/* "values" and "n_values", "value_count" or "numValues". */
+static bool is_named_after(const char *name, const char *pointer)
+{
+    char *stem = lower_case(pointer);
+    if (ends_with(stem, "s"))
+        stem[strlen(stem) - 1] = 0;
+    return strlen(stem) > 1 && strstr(lower_case(name), stem);
+}
+
+static bool may_count(const Field *field)
+{
+    const Type *type = field->type;
+    return type->kind == TYPE_INTEGER && !type->is_enum && !among(type->name, "bool char") &&
+           *field->name;
+}
+
+/* The integers beside a pointer that may be its counts, the likeliest kind only. */
+static List counts_for(const Member *member, bool *named_after)
+{
+    List all = {0}, likely = {0}, named = {0};
+    for (const Table *table = member->owner; table && table->record;
+         table = *table->name ? NULL : table->outer) {
+        foreach (const Field, field, table->record->fields) {
+            if (!may_count(field))
+                continue;
+            push(&all, field->name);
+            if (sounds_like_count(field->name))
+                push(&likely, field->name);
+            if (is_named_after(field->name, member->field->name))
+                push(&named, field->name);
+        }
+    }
+    *named_after = named.count;
+    return named.count ? named : likely.count || all.count > 1 ? likely : all;
+}
+
+static const char *guess_level(const Member *member, const Type *type, const char *count,
+                               bool certain)
+{
+    const Type *element = type->element;
+    if (type->kind == TYPE_ARRAY)
+        return format("DC_COUNT(%s)", count ? count : "LENGTH");
+    if (!is_worth_following(element))
+        return "DC_HOST";
+    if (equal(element->name, "char") && !(count && certain))
+        return "DC_STRING";
+    if (element->kind == TYPE_VOID)
+        return count ? format("DC_BYTES(%s)", count) : "DC_HOST";
+    if (!count || (element->record == member->owner->record && !certain))
+        return element->record ? "DC_ONE" : "DC_COUNT(LENGTH)";
+    return format("DC_COUNT(%s)", count);
+}
+
+static const char *guess_words(const Member *member)
+{
+    bool certain;
+    List counts = counts_for(member, &certain);
+    Text words = {0};
+    size_t used = 0;
+    /* A DC_FIELD replaces the annotation, so it repeats the levels that have a word. */
+    foreach (const Level, level, member->levels)
+        if (level->word && member->unsaid)
+            append(&words, " %s%s", word_name(level->word->kind),
+                   level->count ? format("(%s%s%s)", join(level->word->first),
+                                         level->first ? ", " : "", join(level->word->value))
+                                : "");
+    for (const Type *type = member->unsaid;
+         type && is_dimension(type) && !is_function_pointer(type); type = type->element) {
+        if (type->kind == TYPE_ARRAY && type->length >= 0)
+            continue;
+        const char *word =
+            guess_level(member, type, used < counts.count ? counts.items[used] : NULL, certain);
+        append(&words, " %s", word);
+        used++;
+        if (equal(word, "DC_HOST"))
+            break;
+    }
+    if (lacks_when(member))
+        append(&words, " DC_WHEN(TEST)");
+    return text_of(&words);
+}
+
+const char *emit_suggestions(const Model *model)
+{
+    Text lines = {0};
+    Map done = {0};
+    foreach (const Table, table, model->tables) {
+        const Table *named = table;
+        while (!*named->name && named->outer)
+            named = named->outer;
+        foreach (const Member, member, table->members) {
+            if (!named->record || !named->record->spelling || !*member->path ||
+                (!member->unsaid && !lacks_when(member)))
+                continue;
+            const char *subject = format("%s, %s", named->record->spelling, member->path);
+            if (first_time(&done, subject))
+                append(&lines, "DC_FIELD(%s,%s); /* %s */\n", subject, guess_words(member),
+                       describe_type(member->field->type));
+        }
+    }
+    if (!lines.length)
+        return "/* Every pointer has an annotation. */\n";
+    return format(
+        "/* Guesses from names and types. Check each one, and replace LENGTH and TEST. */\n%s",
+        lines.bytes);
+}
