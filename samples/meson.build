@@ -1,0 +1,67 @@
+sample_dep = declare_dependency(
+  include_directories: '.',
+  dependencies: [deepcopy_dep, cudart_dep])
+sample_flags = ['-I' + meson.current_source_dir()]
+
+subdir('svm')
+
+if not have_cuda
+  subdir_done()
+endif
+
+# The samples of one .cu file, and the header that each annotates.
+cuda_samples = {}
+foreach name, header : {
+  'theta': 'motif.h',
+  'polygons': 'polygon.h',
+  'one_element': 'cube.h',
+  'device_theta': 'workspace.h',
+  'multi_gpu': 'plan.h',
+  'device_points': 'points.h',
+}
+  generated = custom_target(
+    input: name / header,
+    output: ['@BASENAME@.dc.c', '@BASENAME@.dc.h'],
+    depfile: '@BASENAME@.dc.d',
+    command: dcgen_command)
+  object = custom_target(
+    input: name / name + '.cu',
+    output: '@BASENAME@.o',
+    depfile: '@BASENAME@.d',
+    depends: generated,
+    command: nvcc_command + sample_flags + nvcc_compile +
+      ['-I@OUTDIR@', '-I' + meson.current_source_dir() / name])
+  program = executable(name, generated, object, include_directories: name, dependencies: sample_dep)
+  cuda_samples += {name: program}
+endforeach
+
+cuda_samples += {
+  'symbol_pointer': executable('symbol_pointer', 'symbol_pointer/main.c',
+    nvcc_generator.process('symbol_pointer/device.cu', extra_args: sample_flags),
+    dependencies: sample_dep),
+}
+
+foreach name, program : cuda_samples
+  test(name, program, suite: ['samples', 'gpu'])
+endforeach
+test('device_points with 1024 blocks', cuda_samples['device_points'], args: '1024',
+  suite: ['samples', 'gpu'])
+
+if have_mpi and is_variable('deepcopy_mpi_dep')
+  mpi_broadcast = executable('mpi_broadcast', 'mpi_broadcast/main.c',
+    dcgen_generator.process('mpi_broadcast/model.h'),
+    nvcc_generator.process('mpi_broadcast/score.cu', extra_args: sample_flags),
+    include_directories: 'mpi_broadcast',
+    dependencies: [sample_dep, deepcopy_mpi_dep])
+  sample_mpirun = find_program('mpirun', required: false, disabler: true)
+  test('mpi_broadcast', sample_mpirun,
+    args: ['-n', '2', mpi_broadcast],
+    # Open MPI refuses root and more ranks than cores, and doesn't free all that it allocates.
+    env: {
+      'OMPI_ALLOW_RUN_AS_ROOT': '1',
+      'OMPI_ALLOW_RUN_AS_ROOT_CONFIRM': '1',
+      'OMPI_MCA_rmaps_base_oversubscribe': '1',
+      'LSAN_OPTIONS': 'detect_leaks=0',
+    },
+    suite: ['samples', 'gpu'])
+endif
