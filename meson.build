@@ -32,11 +32,7 @@ subdir('toolchain')
 
 # ---- The product ----
 
-if fs.exists('gen/meson.build')
-  subdir('gen')
-else
-  dcgen = disabler()
-endif
+subdir('gen')
 
 # For a custom_target whose outputs are @BASENAME@.dc.c and @BASENAME@.dc.h.
 dcgen_command = [dcgen, '-o', '@OUTDIR@/@BASENAME@.dc', '--depfile', '@DEPFILE@', '@INPUT@']
@@ -49,12 +45,15 @@ subdir('kernels')
 subdir('runtime')
 subdir('packaging')
 
+# The tests that install deepcopy wait for these.
+installed_targets = [dcgen, deepcopy_shared, deepcopy_static]
+
 # ---- What only deepcopy's own build wants ----
 
 if build_samples and fs.exists('samples/meson.build')
   subdir('samples')
 endif
-if build_bench and fs.exists('bench/meson.build')
+if build_bench
   subdir('bench')
 endif
 if build_tests

@@ -1,0 +1,22 @@
+# Other people's builds. They would need this build's flags to link an instrumented library.
+if get_option('b_sanitize') != 'none' or get_option('b_coverage') or meson.is_subproject()
+  subdir_done()
+endif
+
+# They are the longest tests, so they start first.
+consumer_settings = {'protocol': 'tap', 'suite': 'consumer', 'timeout': 600, 'priority': 10}
+
+test('installed', find_program('installed'),
+  args: [
+    meson.project_build_root(),
+    get_option('prefix'),
+    get_option('prefix') / get_option('bindir'),
+    get_option('prefix') / get_option('libdir'),
+    have_cuda ? nvcc_path : '',
+  ],
+  depends: installed_targets,
+  kwargs: consumer_settings)
+
+test('from-source', find_program('from-source'),
+  args: [meson.project_source_root(), get_option('libclang_prefix')],
+  kwargs: consumer_settings)
