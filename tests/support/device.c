@@ -1,7 +1,5 @@
 #include "device.h"
 
-#include "runner.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,6 +56,17 @@ void device_fill(void *device, int byte, size_t bytes)
         CUDA(cudaMemset(device, byte, bytes));
     else
         memset(device, byte, bytes);
+}
+
+void poke_ints(const int *device, size_t count, int first)
+{
+    int *values = malloc(count * sizeof *values);
+    if (!values)
+        abort();
+    for (size_t i = 0; i < count; i++)
+        values[i] = first + (int)i;
+    poke(device, values, count * sizeof *values);
+    free(values);
 }
 
 void *peek_value(const volatile void *device, size_t bytes)

@@ -2,6 +2,8 @@
 #ifndef TESTS_SUPPORT_DEVICE_H
 #define TESTS_SUPPORT_DEVICE_H
 
+#include "runner.h"
+
 #include <stddef.h>
 
 #ifdef __cplusplus
@@ -20,12 +22,16 @@ struct CUstream_st;
 void peek(void *to, const volatile void *device, size_t bytes);
 void poke(const volatile void *device, const void *from, size_t bytes);
 void device_fill(void *device, int byte, size_t bytes);
+/* Writes first, first + 1, and so on. */
+void poke_ints(const int *device, size_t count, int first);
 /* Serves PEEK. The result lasts for the next few calls on this thread. */
 void *peek_value(const volatile void *device, size_t bytes);
 
 /* 256-byte aligned, and full of garbage. */
 void *device_alloc(size_t bytes);
 void device_free(void *device);
+/* The same, until the case ends. */
+#define DEVICE_NEW(T, count) ((T *)defer(device_free, device_alloc(sizeof(T) * (count))))
 
 /* A stream that waits for no other, until the case ends. The host backend gets a mere name. */
 struct CUstream_st *new_stream(void);

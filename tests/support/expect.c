@@ -1,10 +1,45 @@
 #include "expect.h"
 
+#include "device.h"
 #include "source.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static char mismatch[2048];
+
+bool counts_up(const int *values, size_t count, int first)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!values || values[i] != first + (int)i)
+            return false;
+    return true;
+}
+
+static void *fetch(const void *device, size_t bytes)
+{
+    void *copy = malloc(bytes);
+    if (!copy)
+        abort();
+    peek(copy, device, bytes);
+    return copy;
+}
+
+bool device_counts_up(const int *device, size_t count, int first)
+{
+    int *values = fetch(device, count * sizeof *values);
+    bool holds = counts_up(values, count, first);
+    free(values);
+    return holds;
+}
+
+bool device_is_zero(const void *device, size_t bytes)
+{
+    char *copy = fetch(device, bytes);
+    bool holds = copy[0] == 0 && memcmp(copy, copy + 1, bytes - 1) == 0;
+    free(copy);
+    return holds;
+}
 
 bool outcome_is(dc_status actual, dc_status expected, const char *text)
 {

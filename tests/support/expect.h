@@ -15,6 +15,18 @@ extern "C" {
 #define ASSERT_FAILS(call, status, text)                                                           \
     ck_assert_msg(outcome_is(call, status, text), "%s %s", #call, outcome_mismatch())
 
+/* The ints are first, first + 1, and so on. */
+#define ASSERT_INTS(values, count, first)                                                          \
+    ck_assert_msg(counts_up(values, count, first), "%s doesn't count up from %s", #values, #first)
+#define ASSERT_DEVICE_INTS(values, count, first)                                                   \
+    ck_assert_msg(device_counts_up(values, count, first), "%s doesn't count up from %s", #values,  \
+                  #first)
+#define ASSERT_DEVICE_ZEROS(first, count)                                                          \
+    ck_assert_msg(device_is_zero(first, (count) * sizeof *(first)), "%s is not all zeros", #first)
+
+bool counts_up(const int *values, size_t count, int first);
+bool device_counts_up(const int *device, size_t count, int first);
+bool device_is_zero(const void *device, size_t bytes);
 bool outcome_is(dc_status actual, dc_status expected, const char *text);
 const char *outcome_mismatch(void);
 

@@ -6,6 +6,7 @@
 
 support_include = include_directories('.')
 support_include_dir = meson.current_source_dir()
+support_build_dir = meson.current_build_dir()
 support_deps = [check_dep, cudart_dep, threads_dep]
 
 support_library = static_library('support',
@@ -30,3 +31,43 @@ faulting_settings = tap_settings + {
   'env': ['DEEPCOPY_BACKEND=cuda', 'CK_FORK=yes'],
   'suite': 'faulting',
 }
+
+# For programs that copy the structs of specimens.h.
+specimen_code = custom_target(
+  input: 'specimens.h',
+  output: ['@BASENAME@.dc.c', '@BASENAME@.dc.h'],
+  depfile: '@BASENAME@.dc.d',
+  command: dcgen_command)
+specimen_library = static_library('specimens', 'builders.c', specimen_code,
+  include_directories: public_include,
+  dependencies: support_dep)
+specimen_dep = declare_dependency(
+  link_with: specimen_library,
+  sources: specimen_code[1],
+  dependencies: support_dep)
+
+# For programs that use watch.h. The wrapping is a link of its own, because in the program's link
+# it would also catch the calls of cudart, of Check and of the tests.
+wrapped_functions = [
+  'aligned_alloc', 'calloc', 'free', 'malloc', 'mmap', 'mmap64', 'mremap', 'munmap',
+  'posix_memalign', 'realloc',
+
+  'cudaEventCreateWithFlags', 'cudaEventDestroy', 'cudaEventQuery', 'cudaEventRecord',
+  'cudaEventSynchronize', 'cudaFree', 'cudaGetDevice', 'cudaHostRegister', 'cudaHostUnregister',
+  'cudaLaunchKernel', 'cudaMalloc', 'cudaMemcpyAsync', 'cudaMemsetAsync', 'cudaSetDevice',
+  'cudaStreamIsCapturing', 'cudaStreamSynchronize',
+]
+wrapped_runtime = custom_target(
+  input: deepcopy_static,
+  output: 'wrapped_runtime.o',
+  command: cc.cmd_array() + [
+    '-r', '-nostdlib', '-Wl,--wrap=' + ',--wrap='.join(wrapped_functions),
+    '-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive', '-o', '@OUTPUT@',
+  ])
+watched_library = static_library('watched',
+  'watch.c', have_cuda ? 'watch_cudart.c' : [], wrapped_runtime,
+  dependencies: cudart_dep)
+watched_dep = declare_dependency(
+  link_whole: watched_library,
+  include_directories: public_include,
+  dependencies: [openmp_dep, threads_dep, cudart_dep])

@@ -32,6 +32,7 @@ void test_add(const TTest *test, const char *variant, int index, test_backends b
 
 #define TEST(name) TEST_WITH(name, test_add(test, "default", 0, ON_BOTH))
 #define HOST_TEST(name) TEST_WITH(name, test_add(test, "default", 0, ON_HOST))
+#define GPU_TEST(name) TEST_WITH(name, test_add(test, "default", 0, ON_GPU))
 /* A case for each row of a table whose rows have a `label`. */
 #define TEST_EACH(name, table)                                                                     \
     TEST_WITH(name, for (size_t row = 0; row < LENGTH(table); row++)                               \

@@ -24,7 +24,7 @@ static struct {
     bool in_use;
 } source;
 
-static size_t page_size(void)
+size_t page_size(void)
 {
     return (size_t)sysconf(_SC_PAGESIZE);
 }
@@ -122,6 +122,15 @@ void source_place_next(source_place place)
 {
     begin_case();
     source.place = place;
+}
+
+char *source_pages(size_t count)
+{
+    source_place place = source.place;
+    source_place_next(SOURCE_AFTER_GUARD);
+    char *pages = source_alloc(count * page_size(), 1);
+    source_place_next(place);
+    return pages;
 }
 
 void source_protect(bool read_only)

@@ -34,6 +34,10 @@ void source_place_next(source_place place);
 /* Makes the allocations that lie against a guard page read-only, or writable again. */
 void source_protect(bool read_only);
 
+/* Zeroed pages of their own, for a test that protects them one by one with mprotect(). */
+char *source_pages(size_t count);
+size_t page_size(void);
+
 /* A hash of all that is allocated. */
 uint64_t source_digest(void);
 /* Calls `visit` for each allocation. */
