@@ -1,0 +1,44 @@
+# Topics with structs of their own, in a header of the same name.
+annotated_topics = [
+  'alignment',
+  'counts',
+  'directions',
+  'expressions',
+  'foreign',
+  'ranges',
+  'returning',
+  'sequences',
+  'sharing',
+  'switching',
+  'unfollowed',
+  'updates',
+  'variants',
+]
+
+shape_sources = files(
+  'checking.c',
+  'depth.c',
+  'graphs.c',
+  'large.c',
+  'mirrors.c',
+  'options.c',
+  'routes.c',
+  'streams.c',
+  'variables.c',
+)
+foreach topic : annotated_topics
+  shape_sources += [
+    topic + '.c',
+    dcgen_generator.process(topic + '.h', extra_args: ['-I', support_include_dir]),
+  ]
+endforeach
+
+# The cases are straight-line code, which takes long to optimise and gains nothing by it.
+shapes = executable('shapes', shape_sources,
+  c_args: get_option('b_sanitize').contains('address') ? '-DUNDER_ASAN' : [],
+  dependencies: [specimen_dep, deepcopy_dep],
+  override_options: ['optimization=0'])
+
+foreach backend, settings : test_backends
+  test('shapes-' + backend, shapes, kwargs: settings)
+endforeach
