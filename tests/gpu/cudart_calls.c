@@ -1,0 +1,81 @@
+/* The calls that really reach cudart, whatever dc_get_stats says. */
+#include "builders.h"
+#include "watch.h"
+
+TEST(one_allocation_one_copy_each_way_and_one_kernel)
+{
+    dc_root roots[] = {DC_ROOT(Matrix, new_matrix(3, 3), 1), DC_ROOT(Job, new_job(1000), 1),
+                       DC_ROOT(Net, new_net(50000, 100), 1), DC_ROOT(List, new_list(1000), 1)};
+    for (size_t i = 0; i < LENGTH(roots); i++) {
+        tally before = tally_now();
+        dc_mirror *mirror = mirror_of(roots[i], NULL);
+        ck_assert_int_eq(risen(&before, COPIES_TO_HOST), 0);
+        ASSERT_OK(dc_to_host(mirror));
+        ck_assert_int_eq(risen(&before, DEVICE_ALLOCATIONS_MADE), 1);
+        ck_assert_int_eq(risen(&before, COPIES_TO_DEVICE), 1);
+        ck_assert_int_eq(risen(&before, COPIES_TO_HOST), 1);
+        ck_assert_int_le(risen(&before, KERNEL_LAUNCHES), 1);
+        ck_assert_int_eq(risen(&before, KERNEL_LAUNCHES), dc_get_stats(mirror).kernel_launches);
+        ck_assert_int_eq(risen(&before, BYTES_TO_HOST), dc_get_stats(mirror).bytes_to_host);
+        release_now(mirror);
+        ck_assert_int_eq(risen(&before, DEVICE_ALLOCATIONS_HELD), 0);
+    }
+}
+
+TEST(update_is_one_copy_and_no_allocation)
+{
+    dc_mirror *mirror = mirror_of(DC_ROOT(Job, new_job(1000), 1), NULL);
+    tally before = tally_now();
+    ASSERT_OK(dc_update_device(mirror));
+    ck_assert_int_eq(risen(&before, DEVICE_ALLOCATIONS_MADE), 0);
+    ck_assert_int_eq(risen(&before, COPIES_TO_DEVICE), 1);
+    ck_assert_int_le(risen(&before, KERNEL_LAUNCHES), 1);
+}
+
+TEST(allocator_replaces_cuda_malloc)
+{
+    tally before = tally_now();
+    dc_options options = {.allocator = &new_pool()->allocator};
+    ASSERT_OK(dc_to_host(mirror_of(DC_ROOT(Job, new_job(1000), 1), &options)));
+    ck_assert_int_eq(risen(&before, DEVICE_ALLOCATIONS_MADE), 0);
+}
+
+TEST(one_element_moves_its_own_bytes_only)
+{
+    Matrix *matrix = new_matrix(10, 1000);
+    dc_mirror *mirror = mirror_of(DC_ROOT(Matrix, matrix, 1), NULL);
+    tally before = tally_now();
+    ASSERT_OK(dc_to_host_range(mirror, &matrix->cells[7][500], sizeof(int)));
+    ck_assert_int_eq(risen(&before, BYTES_TO_HOST), sizeof(int));
+}
+
+TEST(async_calls_do_not_wait_for_the_stream)
+{
+    dc_mirror *mirror =
+        mirror_of(DC_ROOT(Job, new_job(1000), 1), &(dc_options){.stream = new_stream()});
+    tally before = tally_now();
+    ASSERT_OK(dc_update_device_async(mirror));
+    ASSERT_OK(dc_to_host_async(mirror));
+    ck_assert_int_eq(risen(&before, STREAM_WAITS), 0);
+    ASSERT_OK(dc_wait(mirror));
+}
+
+TEST(calls_switch_to_the_mirrors_device_and_back)
+{
+    Job *job = new_job(10);
+    dc_var variable = {.address = DEVICE_NEW(Job *, 1), .bytes = sizeof(Job *)};
+    dc_mirror *mirror = mirror_of(DC_ROOT(Job, job, 1), NULL);
+    tally before = tally_now();
+    pretended_device = 1;
+    job->n = 9;
+    bool failed = dc_bind_pointer(mirror, variable) || dc_update_device(mirror) ||
+                  dc_update_device_range(mirror, job, sizeof *job) || dc_to_host(mirror) ||
+                  dc_to_host_range(mirror, job, sizeof *job) || dc_update_device_async(mirror) ||
+                  dc_to_host_async(mirror) || dc_wait(mirror);
+    release_now(mirror);
+    int left_on = pretended_device;
+    pretended_device = 0;
+    ck_assert_msg(!failed, "%s", dc_last_error());
+    ck_assert_int_eq(left_on, 1);
+    ck_assert_int_eq(risen(&before, CALLS_ON_ANOTHER_DEVICE), 0);
+}
