@@ -1,0 +1,8 @@
+fault = executable('fault',
+  'calls.c', 'growth.c', 'trial.c',
+  dcgen_generator.process('scene.h', extra_args: ['-I', support_include_dir]),
+  dependencies: [specimen_dep, watched_dep])
+
+foreach backend, settings : test_backends
+  test('fault-' + backend, fault, kwargs: settings)
+endforeach
