@@ -34,7 +34,8 @@ bench = executable('bench',
 
 # These check every copy, and judge no time.
 bench_smoke = ['--quick', '--runs', '2']
-test('bench on the host backend', bench, args: bench_smoke + '--host', suite: 'bench', timeout: 120)
+test('bench on the host backend', bench, args: bench_smoke + '--host', suite: 'bench', timeout: 120,
+  env: {'OMP_WAIT_POLICY': 'passive'})
 if have_cuda
   test('bench', bench, args: bench_smoke, suite: ['bench', 'gpu'], timeout: 120)
 endif

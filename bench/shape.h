@@ -55,9 +55,6 @@ ANYWHERE static inline void fill_item(const Shape *shape, void *const *items, si
     int seed = (int)(scramble(i) % 1000000);
     if (shape->kind == SHAPE_GRID) {
         float *row = (float *)items[i];
-#ifndef __CUDACC__
-#pragma omp simd
-#endif
         for (int k = 0; k < (int)shape->width; k++)
             row[k] = (float)(seed + ((k + (k >> 20)) & 0xfffff));
     } else if (shape->kind == SHAPE_POLYGONS) {
