@@ -13,31 +13,12 @@ typedef struct {
     const Workload *workload;
     const dc_type *type;
     dc_options options;
-    char path[PATH_MAX];
+    const char *path;
     char *bytes;
     size_t size;
     dc_graph *graph;
     dc_mirror *mirror;
 } Load;
-
-/* The file loses its name at once, so that a crash leaves nothing behind. Returns its descriptor.
- */
-static int save_nameless(Load *load)
-{
-    const char *folder = getenv("TMPDIR");
-    snprintf(load->path, sizeof load->path, "%s/deepcopy-bench-XXXXXX",
-             folder && *folder ? folder : "/tmp");
-    int file = mkstemp(load->path);
-    if (file < 0)
-        fail("%s: %s", load->path, strerror(errno));
-    close(file);
-    dc_status status = dc_save(root_of(load->workload), load->path, &load->options);
-    file = open(load->path, O_RDONLY);
-    unlink(load->path);
-    check_dc(status, "dc_save");
-    snprintf(load->path, sizeof load->path, "/proc/self/fd/%d", file);
-    return file;
-}
 
 static void read_file(void *state)
 {
@@ -92,11 +73,12 @@ static void check_loaded_mirror(void *state)
     dc_release(load->mirror);
 }
 
-static void run_image(Shape shape)
+static void run_image(Shape shape, const char *path)
 {
     Workload workload = build_workload(shape, IN_ORDER);
-    Load load = {&workload, root_of(&workload).type, .options.backend = settings.device->backend};
-    int file = save_nameless(&load);
+    Load load = {
+        &workload, root_of(&workload).type, {.backend = settings.device->backend}, .path = path};
+    check_dc(dc_save(root_of(&workload), path, &load.options), "dc_save");
 
     unsigned flags = TRIAL_WARM_UP | TRIAL_SLOW;
     Trial plain = {"read", NULL, read_file, check_read, &load, flags};
@@ -106,12 +88,28 @@ static void run_image(Shape shape)
     report_value(reference, NO_TARGET);
     report_ratio(measure(&workload, &to_graph), &reference, 1.5);
     report_ratio(measure(&workload, &to_device), &reference, NO_TARGET);
-    close(file);
 }
 
-void run_images(void)
+static void run_both(void *path)
 {
     settings.device->start(false);
-    run_image(rows_shape());
-    run_image(polygons_shape());
+    run_image(rows_shape(), path);
+    run_image(polygons_shape(), path);
+}
+
+/* The work is in a child, so that the file is removed however it ends. */
+void run_images(void)
+{
+    const char *folder = getenv("TMPDIR");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/deepcopy-bench-XXXXXX", folder && *folder ? folder : "/tmp");
+    int file = mkstemp(path);
+    if (file < 0)
+        fail("%s: %s", path, strerror(errno));
+    close(file);
+    alarm(0); /* the child has its own */
+    int status = run_in_child(run_both, path);
+    unlink(path);
+    if (status != EXIT_SUCCESS)
+        fail("the images could not be timed");
 }
