@@ -38,7 +38,8 @@ static bool keep_clusters(const dci_planner *planner)
 {
     const dci_vector *extents = &planner->survey->extents;
     dci_vector *clusters = &planner->plan->clusters;
-    for (size_t i = 0; planner->request->options->flags & DC_CHECK && i < extents->count; i++) {
+    bool wanted = planner->request->keep_clusters || planner->request->options->flags & DC_CHECK;
+    for (size_t i = 0; wanted && i < extents->count; i++) {
         dci_pair extent = ((const dci_pair *)extents->data)[i];
         dci_pair *last = clusters->count ? (dci_pair *)clusters->data + clusters->count - 1 : NULL;
         if (last && extent.key < last->key)

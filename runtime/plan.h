@@ -83,7 +83,7 @@ typedef struct {
 
     dci_vector scratch;  /* dci_scratch */
     dci_vector outputs;  /* dci_pair: the start and size of each DC_OUT extent, by start */
-    dci_vector clusters; /* with DC_CHECK, dci_pair: the end and start of overlapping extents */
+    dci_vector clusters; /* on request, dci_pair: the end and start of overlapping extents */
     dci_vector seeds;    /* dci_seed */
     dci_pool pool;       /* the seeds' */
 } dci_plan;

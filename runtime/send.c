@@ -151,7 +151,7 @@ static dc_status fill_arena(dc_mirror *mirror, dci_layout *layout, const dci_vec
         allocate_arena(&t);
     DCI_TRY(t.allocated);
     char *data = layout->arena.data;
-    if (plan->outputs.count || plan->scratch.count)
+    if (plan->outputs.count || plan->bytes > plan->scratch_start)
         DCI_TRY(device->backend->zero(device, data + plan->send_end, plan->bytes - plan->send_end));
     DCI_TRY(relocate(&t));
     uintptr_t root = dci_root_bytes(mirror) ? (uintptr_t)mirror->roots->first : 0;

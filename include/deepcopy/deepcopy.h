@@ -203,6 +203,8 @@ DC_API dc_status dc_load(const char *path, const dc_type *type, const dc_options
 /* The mirror has no host side: read it with dc_from_device. */
 DC_API dc_status dc_load_to_device(const char *path, const dc_type *type, const dc_options *options,
                                    dc_mirror **mirror);
+DC_API dc_status dc_deserialize_to_device(const void *image, size_t bytes, const dc_type *type,
+                                          const dc_options *options, dc_mirror **mirror);
 
 /* ---- Seeing a copy ---- */
 

@@ -1,0 +1,30 @@
+#include "format.h"
+
+#include <xxhash.h>
+
+_Static_assert(XXH_VERSION_NUMBER >= 800, "XXH3 gives other values before xxHash 0.8");
+
+dci_section dci_image_section(const dci_image_header *header, dci_section_name name)
+{
+    const uint64_t bytes[] = {header->data_bytes, header->span_count * sizeof(dci_image_row),
+                              header->slot_count * sizeof(dci_image_row)};
+    dci_section section = {sizeof *header + header->schema_bytes, bytes[name]};
+    for (dci_section_name before = DCI_DATA; before < name; before++)
+        section.start += bytes[before];
+    return section;
+}
+
+uint64_t dci_fingerprint(const void *schema, size_t bytes)
+{
+    return XXH3_64bits(schema, bytes);
+}
+
+uint64_t dci_part_checksum(const void *part, size_t bytes, uint64_t start)
+{
+    return XXH3_64bits_withSeed(part, bytes, start);
+}
+
+uint64_t dci_header_checksum(const dci_image_header *header)
+{
+    return XXH3_64bits(header, offsetof(dci_image_header, header_checksum));
+}

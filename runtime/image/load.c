@@ -1,0 +1,115 @@
+/* The calls that load an image, and what they check before they make a copy. */
+#include "load.h"
+
+#include "describe.h"
+#include "error.h"
+#include "listing.h"
+#include "options.h"
+
+#include <inttypes.h>
+
+static dc_status explain(const dci_image *image, const dci_vector *schema)
+{
+    dci_listing stored, wanted = {0};
+    dc_status status =
+        dci_read_listing(&stored, image->schema, image->header.schema_bytes, image->name);
+    if (!status)
+        status = dci_read_listing(&wanted, schema->data, schema->count, "the type");
+    if (!status)
+        status = dci_explain_mismatch(&stored, &wanted, image->name);
+    dci_listing_free(&stored);
+    dci_listing_free(&wanted);
+    return status;
+}
+
+static dc_status check_schema(dci_image *image, const dc_type *type)
+{
+    DCI_TRY(dci_read_schema(image));
+    dci_vector schema = {0};
+    dc_status status = dci_describe(type, &schema);
+    if (!status && (schema.count != image->header.schema_bytes ||
+                    memcmp(schema.data, image->schema, schema.count) != 0))
+        status = explain(image, &schema);
+    dci_vector_free(&schema);
+    return status;
+}
+
+static dc_status prepare(dci_loading *l, const dc_type *type, const dc_options *options,
+                         bool with_scratch)
+{
+    const dci_image_header *h = &l->image.header;
+    DCI_TRY(dci_resolve_options(options, &l->options));
+    DCI_TRY(dci_check_type(type));
+    uint64_t bytes = h->data_bytes + (with_scratch ? h->scratch_bytes : 0);
+    if (bytes > l->options.max_bytes)
+        return DCI_FAIL(DC_ERR_LIMIT,
+                        "%s holds a copy of %" PRIu64 " bytes, which exceeds max_bytes, %zu",
+                        l->image.name, bytes, l->options.max_bytes);
+    DCI_TRY(check_schema(&l->image, type));
+    l->root = dc_make_root(type, NULL, h->root_count, type ? type->size : h->root_size,
+                           type ? type->align : 1, 0);
+    DCI_TRY(dci_catalog_build(&l->catalog, &l->root, 1, DCI_UNDIRECTED));
+    const dci_form *form = l->catalog.root_forms[0];
+    if (h->root_size != form->size || (form->flexible && h->root_count > 1))
+        return DCI_FAIL(DC_ERR_FORMAT, "%s is damaged: its root does not fit its schema",
+                        l->image.name);
+    return DC_OK;
+}
+
+static dc_status finish(dci_loading *l, dc_status status)
+{
+    dci_catalog_free(&l->catalog);
+    dci_close_image(&l->image);
+    return status;
+}
+
+/* In both, `status` is that of opening the image. */
+static dc_status to_graph(dci_loading *l, dc_status status, const dc_type *type,
+                          const dc_options *options, dc_graph **graph)
+{
+    if (!graph)
+        return finish(l, DCI_FAIL(DC_ERR_ARGUMENT, "the place for the new graph is NULL"));
+    *graph = NULL;
+    if (!status)
+        status = prepare(l, type, options, false);
+    return finish(l, status ? status : dci_load_graph(l, graph));
+}
+
+static dc_status to_mirror(dci_loading *l, dc_status status, const dc_type *type,
+                           const dc_options *options, dc_mirror **mirror)
+{
+    if (!mirror)
+        return finish(l, DCI_FAIL(DC_ERR_ARGUMENT, "the place for the new mirror is NULL"));
+    *mirror = NULL;
+    if (!status)
+        status = prepare(l, type, options, true);
+    return finish(l, status ? status : dci_load_mirror(l, mirror));
+}
+
+dc_status dc_deserialize(const void *image, size_t bytes, const dc_type *type,
+                         const dc_options *options, dc_graph **graph)
+{
+    dci_loading l = {0};
+    return to_graph(&l, dci_open_image(&l.image, image, bytes), type, options, graph);
+}
+
+dc_status dc_load(const char *path, const dc_type *type, const dc_options *options,
+                  dc_graph **graph)
+{
+    dci_loading l = {0};
+    return to_graph(&l, dci_open_image_file(&l.image, path), type, options, graph);
+}
+
+dc_status dc_deserialize_to_device(const void *image, size_t bytes, const dc_type *type,
+                                   const dc_options *options, dc_mirror **mirror)
+{
+    dci_loading l = {0};
+    return to_mirror(&l, dci_open_image(&l.image, image, bytes), type, options, mirror);
+}
+
+dc_status dc_load_to_device(const char *path, const dc_type *type, const dc_options *options,
+                            dc_mirror **mirror)
+{
+    dci_loading l = {0};
+    return to_mirror(&l, dci_open_image_file(&l.image, path), type, options, mirror);
+}

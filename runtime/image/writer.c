@@ -1,0 +1,227 @@
+#include "writer.h"
+
+#include "describe.h"
+#include "error.h"
+#include "options.h"
+#include "pack.h"
+#include "parallel.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum { PARALLEL_BYTES = 4 * DCI_IMAGE_PART_BYTES };
+
+/* The plan's clusters are in order of source, and the spans in order of offset. */
+static bool list_spans(dci_draft *draft)
+{
+    const dci_plan *plan = &draft->plan;
+    const dci_pair *clusters = plan->clusters.data;
+    size_t count = plan->clusters.count, next = 0;
+    if (!dci_vector_reserve(&draft->spans, count, sizeof(dci_image_row)))
+        return false;
+    dci_image_row *rows = draft->spans.data;
+    for (const dci_piece *p = plan->pieces; p < plan->pieces + plan->piece_count; p++) {
+        bool joined = dci_piece_flags(p) & DCI_JOINED;
+        if (!joined && (next == count || clusters[next].value != p->source))
+            next = dci_lower_bound(&plan->clusters, p->source + 1);
+        for (; next < count && clusters[next].value < p->source + dci_piece_bytes(p); next++) {
+            uintptr_t start = clusters[next].value, end = clusters[next].key;
+            rows[draft->spans.count++] =
+                dci_make_row(dci_offset_in(p, start), joined ? DCI_ROW_JOINED : 0, end - start);
+            joined = true;
+        }
+    }
+    return true;
+}
+
+static unsigned flags_of(const dci_plan *plan, dci_slot slot)
+{
+    if ((slot & DCI_SLOT_KIND) != DCI_SLOT_SCRATCH)
+        return (slot & DCI_SLOT_KIND) == DCI_SLOT_SECTION ? DCI_ROW_SHIFTED : 0;
+    uint64_t target = (uint64_t)dci_slot_target(slot);
+    bool inside = target >= plan->scratch_start && target <= plan->bytes;
+    return DCI_ROW_SCRATCH | (inside ? 0 : DCI_ROW_SHIFTED);
+}
+
+static dc_status refuse_overlap(const dci_plan *plan, dci_request request, uint64_t offset)
+{
+    char path[DCI_PATH_BYTES] = "a pointer";
+    (void)dci_find_path(request, dci_is_slot, dci_source_at(plan, offset), path);
+    return DCI_FAIL(DC_ERR_DATA, "%s shares some of its bytes with another pointer", path);
+}
+
+/* A NULL needs no row: it is in the data already. */
+static dc_status list_slots(dci_draft *draft, dci_request request)
+{
+    const dci_plan *plan = &draft->plan;
+    if (!dci_vector_reserve(&draft->slots, plan->table.pointers, sizeof(dci_image_row)))
+        return DCI_NO_MEMORY();
+    dci_image_row *rows = draft->slots.data;
+    uint64_t end = 0;
+    for (dci_slot_cursor c = dci_slots_from(&plan->table, 0, plan->bytes); dci_next_slot(&c);) {
+        if (!(*c.slot & DCI_SLOT_POINTS))
+            continue;
+        if (c.offset < end)
+            return refuse_overlap(plan, request, c.offset);
+        end = c.offset + sizeof(void *);
+        rows[draft->slots.count++] =
+            dci_make_row(c.offset, flags_of(plan, *c.slot), (uint64_t)dci_slot_target(*c.slot));
+    }
+    return DC_OK;
+}
+
+static void fill_header(dci_draft *draft, const dc_root *root, const dci_form *form)
+{
+    const dci_plan *plan = &draft->plan;
+    uintptr_t first = (uintptr_t)root->first;
+    const dci_piece *piece = dci_piece_of(plan, first, NULL);
+    dci_image_header *h = &draft->header;
+    *h =
+        (dci_image_header){.version = DCI_IMAGE_VERSION,
+                           .byte_order = DCI_IMAGE_BYTE_ORDER,
+                           .pointer_bytes = sizeof(void *),
+                           .flags = plan->root_shared ? DCI_IMAGE_ROOT_SHARED : 0,
+                           .schema_bytes = draft->schema.count,
+                           .data_bytes = plan->scratch_start,
+                           .span_count = draft->spans.count,
+                           .slot_count = draft->slots.count,
+                           .scratch_bytes = plan->bytes - plan->scratch_start,
+                           .align = plan->align,
+                           .root_offset = piece ? dci_offset_in(piece, first) : 0,
+                           .root_count = root->count,
+                           .root_size = form->size,
+                           .fingerprint = dci_fingerprint(draft->schema.data, draft->schema.count)};
+    memcpy(h->magic, DCI_IMAGE_MAGIC, sizeof h->magic);
+    dci_section last = dci_image_section(h, DCI_SLOTS);
+    h->image_bytes = last.start + last.bytes;
+}
+
+static dc_status draft_from(dci_draft *draft, dci_request request)
+{
+    DCI_TRY(dci_plan_build(&draft->plan, request, NULL, NULL));
+    if (draft->plan.bytes > DCI_IMAGE_MAX_BYTES || draft->plan.align > DCI_IMAGE_MAX_ALIGN)
+        return DCI_FAIL(DC_ERR_LIMIT, "an image holds at most 16 TiB, aligned to at most 4096");
+    DCI_TRY(dci_describe(request.roots->type, &draft->schema));
+    if (!list_spans(draft))
+        return DCI_NO_MEMORY();
+    DCI_TRY(list_slots(draft, request));
+    fill_header(draft, request.roots, request.catalog->root_forms[0]);
+    return DC_OK;
+}
+
+dc_status dci_draft_image(dci_draft *draft, dc_root root, const dc_options *options)
+{
+    *draft = (dci_draft){0};
+    dc_options resolved;
+    dci_catalog catalog;
+    DCI_TRY(dci_resolve_root(&root));
+    DCI_TRY(dci_resolve_options(options, &resolved));
+    DCI_TRY(dci_catalog_build(&catalog, &root, 1, DCI_UNDIRECTED));
+    draft->team = resolved.threads;
+    dc_status status = draft_from(draft, (dci_request){.catalog = &catalog,
+                                                       .roots = &root,
+                                                       .root_count = 1,
+                                                       .options = &resolved,
+                                                       .build_scratch = true,
+                                                       .keep_clusters = true});
+    dci_catalog_free(&catalog);
+    return status;
+}
+
+void dci_draft_free(dci_draft *draft)
+{
+    dci_plan_free(&draft->plan);
+    dci_vector_free(&draft->schema);
+    dci_vector_free(&draft->spans);
+    dci_vector_free(&draft->slots);
+}
+
+typedef struct {
+    const dci_draft *draft;
+    dci_image_sink *sink;
+    void *state;
+    char *buffers; /* one for each thread */
+    size_t buffer_bytes;
+    dci_section_name name;
+    _Atomic uint64_t checksum;
+    atomic_int error;
+} writing;
+
+static void write_part(void *state, size_t part, int thread)
+{
+    writing *w = state;
+    const dci_draft *draft = w->draft;
+    dci_section section = dci_image_section(&draft->header, w->name);
+    uint64_t at = part * DCI_IMAGE_PART_BYTES;
+    size_t count = dci_min(section.bytes - at, DCI_IMAGE_PART_BYTES);
+    if (w->error)
+        return;
+    char *bytes = w->buffers + (size_t)thread * w->buffer_bytes;
+    if (w->name == DCI_DATA)
+        dci_pack(&(dci_packing){.plan = &draft->plan, .team = 1, .filling = DCI_SLOTS_ZEROED}, at,
+                 at + count, bytes);
+    else
+        bytes = (char *)(w->name == DCI_SPANS ? draft->spans.data : draft->slots.data) + at;
+    w->checksum += dci_part_checksum(bytes, count, section.start + at);
+    int error = w->sink(w->state, section.start + at, bytes, count);
+    if (error)
+        w->error = error;
+}
+
+int dci_write_image(dci_draft *draft, dci_image_sink *sink, void *state)
+{
+    dci_image_header *h = &draft->header;
+    int threads = dci_threads_for(draft->team, h->image_bytes, PARALLEL_BYTES);
+    writing w = {.draft = draft,
+                 .sink = sink,
+                 .state = state,
+                 .buffer_bytes = dci_min(h->data_bytes, DCI_IMAGE_PART_BYTES)};
+    w.buffers = dci_allocate((size_t)threads * w.buffer_bytes);
+    if (!w.buffers)
+        return ENOMEM;
+    w.error = sink(state, sizeof *h, draft->schema.data, draft->schema.count);
+    for (w.name = DCI_DATA; w.name <= DCI_SLOTS; w.name++) {
+        size_t parts = dci_divide_up(dci_image_section(h, w.name).bytes, DCI_IMAGE_PART_BYTES);
+        dci_parallel(threads, parts, write_part, &w);
+    }
+    dci_free(w.buffers);
+    h->checksum = w.checksum;
+    h->header_checksum = dci_header_checksum(h);
+    return w.error ? w.error : sink(state, 0, h, sizeof *h);
+}
+
+static int put_in_memory(void *image, uint64_t start, const void *bytes, size_t count)
+{
+    memcpy((char *)image + start, bytes, count);
+    return 0;
+}
+
+static dc_status write_to_memory(dci_draft *draft, void **image, size_t *bytes)
+{
+    size_t size = draft->header.image_bytes;
+    void *memory = malloc(size);
+    if (!memory || dci_write_image(draft, put_in_memory, memory) != 0) {
+        free(memory);
+        return DCI_FAIL(DC_ERR_MEMORY, "out of host memory for an image of %zu bytes", size);
+    }
+    *image = memory;
+    *bytes = size;
+    return DC_OK;
+}
+
+dc_status dc_serialize(dc_root root, const dc_options *options, void **image, size_t *bytes)
+{
+    if (image)
+        *image = NULL;
+    if (bytes)
+        *bytes = 0;
+    if (!image || !bytes)
+        return DCI_FAIL(DC_ERR_ARGUMENT, "the place for the image%s is NULL",
+                        image ? "'s size" : "");
+    dci_draft draft;
+    dc_status status = dci_draft_image(&draft, root, options);
+    if (!status)
+        status = write_to_memory(&draft, image, bytes);
+    dci_draft_free(&draft);
+    return status;
+}

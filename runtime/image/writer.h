@@ -1,0 +1,26 @@
+/* Turns a plan into an image. */
+#ifndef DCI_IMAGE_WRITER_H
+#define DCI_IMAGE_WRITER_H
+
+#include "format.h"
+#include "plan.h"
+
+/* All of an image but its data and checksums. */
+typedef struct {
+    dci_image_header header;
+    dci_plan plan;
+    dci_vector schema;       /* char */
+    dci_vector spans, slots; /* dci_image_row */
+    int team;
+} dci_draft;
+
+/* Walks the source. The caller frees the draft, also after a failure. */
+dc_status dci_draft_image(dci_draft *draft, dc_root root, const dc_options *options);
+void dci_draft_free(dci_draft *draft);
+
+/* Puts bytes at their place in an image, from any thread. Gives 0 or an errno. */
+typedef int dci_image_sink(void *state, uint64_t start, const void *bytes, size_t count);
+/* The header comes last. Gives 0 or an errno. */
+int dci_write_image(dci_draft *draft, dci_image_sink *sink, void *state);
+
+#endif
