@@ -80,8 +80,40 @@ static bool translate_by_value(const dci_plan *plan, const range *r, dci_vector 
     return true;
 }
 
-static dc_status translate_note(const dc_mirror *mirror, const range *r, dci_pair note,
-                                dci_vector *slots)
+/* A bit for the role of each marker at this address, or none if an extent starts there. */
+static unsigned markers_at(const dci_vector *extents, uintptr_t address)
+{
+    const dci_pair *extent = extents->data;
+    unsigned markers = 0;
+    for (size_t i = dci_lower_bound(extents, address);
+         i < extents->count && extent[i].key == address; i++) {
+        if (dci_extent_bytes(extent[i]))
+            return 0;
+        markers |= 1u << dci_extent_form(extent[i]);
+    }
+    return markers;
+}
+
+/* Ors the note's target into `*slot`. False if it must have one, and the mirror has none. */
+static bool find_target(const dci_plan *plan, const dci_survey *survey, dci_pair note,
+                        dci_slot *slot)
+{
+    uintptr_t value = dci_load_address((const char *)note.key);
+    int64_t shift = dci_shift_of(note);
+    *slot |= dci_translate(plan, value, shift);
+    if (!value || *slot & DCI_SLOT_POINTS)
+        return true;
+    /* It may have moved to the end of a block that nothing pointed past when the plan was made. */
+    unsigned markers = markers_at(&survey->extents, value + (uint64_t)shift);
+    bool at_an_end = dci_piece_of(plan, value + (uint64_t)shift - 1, NULL);
+    if (at_an_end && markers & (1u << DCI_ROLE_REF | 1u << DCI_ROLE_EMPTY))
+        *slot |= dci_translate(plan, value, shift - 1);
+    return *slot & DCI_SLOT_POINTS || dci_kind_of(note) != DCI_NOTE_LIVE ||
+           markers & (1u << DCI_ROLE_EMPTY | 1u << DCI_ROLE_IDLE);
+}
+
+static dc_status translate_note(const dc_mirror *mirror, const range *r, const dci_survey *survey,
+                                dci_pair note, dci_vector *slots)
 {
     const dci_plan *plan = &mirror->layout.plan;
     uint64_t offset = r->from + (note.key - r->host);
@@ -89,11 +121,9 @@ static dc_status translate_note(const dc_mirror *mirror, const range *r, dci_pai
     if (!dci_note_is_slot(plan, dci_piece_from(plan, offset), note))
         return DC_OK;
     dci_slot_cursor old = dci_slots_from(&plan->table, offset, offset + 1);
-    if (slot & DCI_SLOT_STAYS)
+    if (slot & DCI_SLOT_STAYS) {
         slot = dci_next_slot(&old) && *old.slot & DCI_SLOT_STAYS ? *old.slot : slot;
-    else
-        slot |= dci_translate(plan, host_value(r, offset), dci_shift_of(note));
-    if (dci_kind_of(note) == DCI_NOTE_LIVE && host_value(r, offset) && !(slot & DCI_SLOT_POINTS)) {
+    } else if (!find_target(plan, survey, note, &slot)) {
         char path[DCI_PATH_BYTES] = "a pointer";
         dci_find_host_path(dci_host_request(mirror), dci_is_slot, note.key, path);
         return DCI_FAIL(DC_ERR_SHAPE,
@@ -104,9 +134,10 @@ static dc_status translate_note(const dc_mirror *mirror, const range *r, dci_pai
 }
 
 /* `by_value` serves for the slots that the walk no longer reaches. */
-static dc_status merge(const dc_mirror *mirror, const range *r, const dci_vector *notes,
+static dc_status merge(const dc_mirror *mirror, const range *r, const dci_survey *survey,
                        const dci_vector *by_value, dci_vector *slots)
 {
+    const dci_vector *notes = &survey->notes;
     const dci_pair *note = notes->data, *old = by_value->data;
     size_t next = dci_lower_bound(notes, r->host), kept = 0;
     size_t end = dci_lower_bound(notes, r->host + r->bytes - (sizeof(void *) - 1));
@@ -118,7 +149,7 @@ static dc_status merge(const dc_mirror *mirror, const range *r, const dci_vector
                 return DCI_NO_MEMORY();
             kept++;
         } else {
-            DCI_TRY(translate_note(mirror, r, note[next++], slots));
+            DCI_TRY(translate_note(mirror, r, survey, note[next++], slots));
         }
     }
     return DC_OK;
@@ -135,8 +166,9 @@ static dc_status translate_by_walk(const dc_mirror *mirror, const range *r, dci_
     DCI_TRY(dci_walk(&request, &survey));
     dci_vector by_value = *slots;
     *slots = (dci_vector){0};
-    dc_status status = dci_settle_notes(&survey.notes, request.options->threads)
-                           ? merge(mirror, r, &survey.notes, &by_value, slots)
+    int team = request.options->threads;
+    dc_status status = dci_settle_notes(&survey.notes, team) && dci_sort(&survey.extents, team)
+                           ? merge(mirror, r, &survey, &by_value, slots)
                            : DCI_NO_MEMORY();
     dci_vector_free(&by_value);
     dci_survey_free(&survey);

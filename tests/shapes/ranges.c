@@ -100,6 +100,31 @@ TEST(garbage_beside_a_zero_count_in_a_range)
     ck_assert_ptr_eq(vector->values, wild_pointer());
 }
 
+TEST(range_with_an_empty_slice)
+{
+    int *values = source_ints(4, 0), *elsewhere = wild_pointer();
+    Slice *slices = LIST(Slice, {values, values + 4}, {elsewhere, elsewhere});
+    dc_mirror *mirror = mirror_of(DC_ROOT(Slice, slices, 2), NULL);
+    Slice *device = dc_device_ptr(mirror);
+    ASSERT_OK(dc_update_device_range(mirror, &slices[1], sizeof *slices));
+    ck_assert_ptr_null(PEEK(device[1].begin));
+    ck_assert_ptr_null(PEEK(device[1].end));
+}
+
+TEST(range_with_a_pointer_moved_to_the_end_of_a_block)
+{
+    int *values = source_ints(8, 0);
+    Vector *vectors = LIST(Vector, {4, values}, {0, NULL});
+    dc_mirror *mirror = mirror_of(DC_ROOT(Vector, vectors, 2), NULL);
+    Vector *device = dc_device_ptr(mirror);
+    vectors[1] = (Vector){4, values + 4};
+    ASSERT_FAILS(dc_update_device_range(mirror, &vectors[1], sizeof *vectors), DC_ERR_SHAPE,
+                 "[1].values");
+    vectors[1].n = 0;
+    ASSERT_OK(dc_update_device_range(mirror, &vectors[1], sizeof *vectors));
+    ck_assert_ptr_eq(PEEK(device[1].values), PEEK(device[0].values) + 4);
+}
+
 TEST(range_with_a_pointer_to_memory_that_is_not_mirrored)
 {
     Vector *vector = new_vector(2, 0);

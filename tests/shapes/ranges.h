@@ -12,4 +12,9 @@ typedef struct {
     int after;
 } Reader;
 
+typedef struct {
+    int *begin DC_COUNT(end - begin);
+    int *end DC_REF;
+} Slice;
+
 #endif
