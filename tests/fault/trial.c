@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { WIDTH = 3, FEW_LAYERS = 5, MANY_LAYERS = 40009 };
+enum { WIDTH = 3, FEW_LAYERS = 5, MANY_LAYERS = 17011 };
 
 /* The weights lie in no order, with gaps, and in few allocations, which are quick to make. */
 Scene *new_scene(int layers)

@@ -22,8 +22,9 @@ support_dep = declare_dependency(
   dependencies: support_deps)
 
 tap_settings = {'protocol': 'tap', 'timeout': 300}
+# Threads that spin while they wait would starve the tests that run beside them.
 test_backends = {
-  'host': tap_settings + {'env': ['DEEPCOPY_BACKEND=host']},
+  'host': tap_settings + {'env': ['DEEPCOPY_BACKEND=host', 'OMP_WAIT_POLICY=passive']},
   'cuda': tap_settings + {'env': ['DEEPCOPY_BACKEND=cuda'], 'suite': 'gpu'},
 }
 # For cases that ruin the CUDA context or make CUDA calls fail: each gets a process of its own.
