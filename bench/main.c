@@ -24,9 +24,7 @@ static const Group groups[] = {
     {"small", run_small, "an update of 10 x 4 x 5 floats"},
     {"first", run_first, "the first call of a process"},
     {"from-device", run_from_device, "rows, a tree and a list that kernels allocated"},
-#ifdef HAVE_IMAGES
     {"images", run_images, "dc_load against read, with a file in $TMPDIR"},
-#endif
     {"two-cores", run_two_cores, "rows, large and polygons on 2 cores"},
     {"scale-rows", run_scale_rows, "time and memory from 1M to 10M rows, placed in three ways"},
     {"scale-nodes", run_scale_nodes, "the same for the nodes of a tree"},

@@ -5,6 +5,7 @@ bench_sources = files(
   'device_host.c',
   'group_first.c',
   'group_from_device.c',
+  'group_images.c',
   'group_mirrors.c',
   'group_scaling.c',
   'json.c',
@@ -15,19 +16,11 @@ bench_sources = files(
   'report.c',
   'workload.c',
 )
-bench_args = have_cuda ? ['-DHAVE_CUDA'] : []
-
-# The group that loads images needs a runtime that has them.
-if run_command('grep', '-rq', '^dc_status dc_save(', '../runtime', check: false).returncode() == 0
-  bench_sources += files('group_images.c')
-  bench_args += '-DHAVE_IMAGES'
-endif
-
 bench = executable('bench',
   bench_sources,
   dcgen_generator.process('types.h'),
   have_cuda ? ['device_cuda.c', nvcc_generator.process('launch.cu')] : [],
-  c_args: bench_args,
+  c_args: have_cuda ? ['-DHAVE_CUDA'] : [],
   link_args: have_cuda ? ['-Wl,--wrap=cudaMemcpy,--wrap=cudaMemcpyAsync'] : [],
   include_directories: runtime_include,
   dependencies: [deepcopy_static_dep, cudart_dep, openmp_dep, threads_dep])
