@@ -36,6 +36,14 @@ static inline unsigned dci_log2(uint64_t value)
     return 63 - (unsigned)__builtin_clzll(value);
 }
 
+/* Without a flag for the newer instruction, the builtin is a slow call on x86. */
+static inline unsigned dci_count_bits(uint64_t bits)
+{
+    bits -= bits >> 1 & 0x5555555555555555u;
+    bits = (bits & 0x3333333333333333u) + (bits >> 2 & 0x3333333333333333u);
+    return (unsigned)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fu) * 0x0101010101010101u >> 56);
+}
+
 /* A slot may be misaligned, and has some other pointer type. */
 static inline uintptr_t dci_load_address(const void *slot)
 {

@@ -459,7 +459,7 @@ static dc_status lay_out(layout *l, int threads)
     dci_parallel(threads, l->chunk_count, write_chunk, l);
     DCI_TRY(dci_finish_marks(l->planner, l->markers, l->chunk_count));
     find_runs(plan, firsts);
-    return dci_index_zones(plan) ? DC_OK : DCI_NO_MEMORY();
+    return dci_index_zones(plan, threads) ? DC_OK : DCI_NO_MEMORY();
 }
 
 dc_status dci_place_blocks(dci_planner *planner)

@@ -340,6 +340,19 @@ static void add_to_mask(void *state, uint64_t at, bool host)
     *(host ? &form->host_mask : &form->slot_mask) |= (uint64_t)1 << at / 8;
 }
 
+/* `left` and `right` lead to extents that the plan need not tell apart. */
+static void find_node(builder *b, dci_form *form)
+{
+    if (!form->shape || !form->shape->all_direct || form->array || form->forced_align)
+        return;
+    uint64_t *node =
+        dci_table_place(&b->known, DCI_KEY((uintptr_t)form->shape, form->travel, form->align));
+    b->failed |= !node;
+    if (node && !*node)
+        *node = (uintptr_t)form;
+    form->node = node ? (const dci_form *)*node : NULL;
+}
+
 static void build(builder *b, const dc_root *roots, size_t count)
 {
     dci_catalog *catalog = b->catalog;
@@ -370,6 +383,7 @@ static void build(builder *b, const dc_root *roots, size_t count)
         form->masked = form->size % 8 == 0 && form->size <= 512;
         if (form->masked)
             dci_form_slots(form, 0, add_to_mask, form);
+        find_node(b, form);
         catalog->forms[catalog->form_count++] = form;
     }
     catalog->shapes = take(b, b->shapes.count, sizeof(dci_shape *));

@@ -36,12 +36,14 @@ typedef struct dci_form {
     const dci_step *step;   /* the member that leads here; NULL for a root or a marker */
     unsigned level;         /* of that member */
     const dci_shape *shape; /* of the elements, if they are structs that need a visit */
-    bool leads_on;          /* the elements are the member's next level instead */
-    bool uniform;           /* and are pointers to equally many elements, with no more to decide */
-    bool plain;             /* the elements hold no pointer */
-    bool array;             /* a pointer may stand one past the end */
-    bool input;             /* lies below a DC_IN */
-    bool flexible;          /* `size` ends where the element's flexible array starts */
+    /* If it is one struct whose steps are all direct: the form that stands for all such. */
+    const struct dci_form *node;
+    bool leads_on; /* the elements are the member's next level instead */
+    bool uniform;  /* and are pointers to equally many elements, with no more to decide */
+    bool plain;    /* the elements hold no pointer */
+    bool array;    /* a pointer may stand one past the end */
+    bool input;    /* lies below a DC_IN */
+    bool flexible; /* `size` ends where the element's flexible array starts */
     unsigned travel;
     size_t size;  /* of an element */
     size_t scale; /* elements for each that the annotation counts: `T (*p)[3]` has 3 */

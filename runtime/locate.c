@@ -1,4 +1,5 @@
 /* Finds pieces, by source address or by offset. */
+#include "parallel.h"
 #include "plan.h"
 
 enum { FENCE_PIECES = 64, FENCED_ZONE = 4096, BATCH = 32 };
@@ -43,23 +44,36 @@ const dci_piece *dci_piece_of(const dci_plan *plan, uintptr_t address, const dci
     return piece ? piece : search_zones(plan, 0, address);
 }
 
-/* Finds each address's two fences, all in step, and guesses its piece from where it lies between
- * them. The guesses are asked of memory together. */
+/* The last fence at or before the address, or else the first. */
+static size_t search_fences(const dci_fences *f, uintptr_t address)
+{
+    size_t fence = 0;
+    for (size_t left = f->count; left > 1; left -= left / 2)
+        fence += left / 2 & -(size_t)(f->sources[fence + left / 2] <= address);
+    return fence;
+}
+
+/* Guesses each address's piece from where it lies between its two fences. The guesses are asked
+ * of memory together. */
 static void guess(const dci_plan *plan, const uintptr_t *addresses, size_t count, size_t *guesses)
 {
     const dci_zone *zone = plan->zones;
-    size_t fence[BATCH] = {0};
-    for (size_t left = dci_divide_up(zone->count, FENCE_PIECES); left > 1; left -= left / 2) {
-        size_t half = left / 2;
-        for (size_t i = 0; i < count; i++)
-            fence[i] += half & -(size_t)(plan->fences[fence[i] + half] <= addresses[i]);
+    const dci_fences f = plan->fences;
+    for (size_t i = 0; i < count; i++) {
+        guesses[i] = f.hints[addresses[i] >> f.shift & f.mask];
+        __builtin_prefetch(&f.sources[guesses[i] + 1]);
     }
     for (size_t i = 0; i < count; i++) {
-        uintptr_t low = plan->fences[fence[i]], width = plan->fences[fence[i] + 1] - low;
-        int64_t within = (int64_t)dci_min(addresses[i] - low, width - 1);
-        size_t step = (size_t)(int)((float)within * FENCE_PIECES / (float)(int64_t)width + 0.01f);
-        guesses[i] =
-            dci_min(fence[i] * FENCE_PIECES + dci_min(step, FENCE_PIECES - 1), zone->count - 1);
+        uintptr_t address = addresses[i];
+        size_t fence =
+            guesses[i] + (guesses[i] + 1 < f.count && f.sources[guesses[i] + 1] <= address);
+        if (address - f.sources[fence] >= f.sources[fence + 1] - f.sources[fence])
+            fence = search_fences(&f, address);
+        uintptr_t low = f.sources[fence], width = f.sources[fence + 1] - low;
+        int64_t within = (int64_t)dci_min(address - low, width - 1);
+        int step = (int)((float)within * FENCE_PIECES / (float)(int64_t)width + 0.01f);
+        guesses[i] = dci_min(fence * FENCE_PIECES + dci_min((size_t)step, FENCE_PIECES - 1),
+                             zone->count - 1);
         __builtin_prefetch(&zone->pieces[guesses[i]]);
         __builtin_prefetch(&zone->pieces[guesses[i]].bytes_and_flags);
     }
@@ -85,11 +99,11 @@ static const dci_piece *translate_batch(const dci_plan *plan, const uintptr_t *v
 {
     size_t guesses[BATCH];
     const dci_piece *piece = NULL;
-    if (plan->fences)
+    if (plan->fences.count)
         guess(plan, values, count, guesses);
     for (size_t i = 0; i < count; i++) {
-        piece = plan->fences ? from_guess(plan, guesses[i], values[i])
-                             : search_zones(plan, 0, values[i]);
+        piece = plan->fences.count ? from_guess(plan, guesses[i], values[i])
+                                   : search_zones(plan, 0, values[i]);
         slots[places[i]] |= piece ? dci_slot_to((int64_t)dci_offset_in(piece, values[i]))
                                   : dci_translate(plan, values[i], 0);
     }
@@ -170,7 +184,42 @@ uintptr_t dci_source_at(const dci_plan *plan, uint64_t offset)
     return 0;
 }
 
-bool dci_index_zones(dci_plan *plan)
+enum { GROUP_FENCES = 256 };
+
+static void set_fences(void *state, size_t group, int thread)
+{
+    (void)thread;
+    const dci_plan *plan = state;
+    for (size_t i = group * GROUP_FENCES;
+         i < dci_min((group + 1) * GROUP_FENCES, plan->fences.count); i++)
+        plan->fences.sources[i] = plan->zones->pieces[i * FENCE_PIECES].source;
+}
+
+/* Stretches about as long as the usual distance between fences then hold at most one each. */
+static unsigned usual_shift(const dci_fences *f)
+{
+    size_t tally[64] = {0}, seen = 0;
+    for (size_t i = 0; i < f->count; i += f->count / 64)
+        tally[dci_log2(f->sources[i + 1] - f->sources[i])]++;
+    unsigned shift = 0;
+    while ((seen += tally[shift]) < 16)
+        shift++;
+    return shift;
+}
+
+static void set_hints(dci_fences *f)
+{
+    enum { MOST_STRETCHES = 8 }; /* more is a gap between heaps */
+    memset(f->hints, 0, (f->mask + 1) * sizeof *f->hints);
+    f->shift = usual_shift(f);
+    for (size_t i = 0; i < f->count; i++) {
+        uintptr_t first = (f->sources[i] >> f->shift) + 1, last = f->sources[i + 1] >> f->shift;
+        for (uintptr_t stretch = first; stretch <= dci_min(last, first + MOST_STRETCHES); stretch++)
+            f->hints[stretch & f->mask] = (uint32_t)i;
+    }
+}
+
+bool dci_index_zones(dci_plan *plan, int team)
 {
     for (size_t i = 1; i < plan->zone_count; i++)
         for (dci_zone *z = &plan->zones[i]; z > plan->zones && z[-1].count < z->count; z--) {
@@ -181,12 +230,14 @@ bool dci_index_zones(dci_plan *plan)
     const dci_zone *zone = plan->zones;
     if (zone->count < FENCED_ZONE)
         return true;
-    size_t count = dci_divide_up(zone->count, FENCE_PIECES);
-    plan->fences = dci_allocate((count + 1) * sizeof *plan->fences);
-    if (!plan->fences)
+    dci_fences *f = &plan->fences;
+    size_t count = dci_divide_up(zone->count, FENCE_PIECES), hints = (size_t)4 << dci_log2(count);
+    f->sources = dci_allocate((count + 1) * sizeof *f->sources + hints * sizeof *f->hints);
+    if (!f->sources)
         return false;
-    for (size_t i = 0; i < count; i++)
-        plan->fences[i] = zone->pieces[i * FENCE_PIECES].source;
-    plan->fences[count] = zone->pieces[zone->count - 1].source + 1;
+    *f = (dci_fences){f->sources, count, (uint32_t *)(f->sources + count + 1), hints - 1, 0};
+    dci_parallel(team, dci_divide_up(count, GROUP_FENCES), set_fences, plan);
+    f->sources[count] = zone->pieces[zone->count - 1].source + 1;
+    set_hints(f);
     return true;
 }

@@ -28,6 +28,7 @@ runtime_sources = files(
   'locate.c',
   'marks.c',
   'mirror.c',
+  'nodes.c',
   'options.c',
   'pack.c',
   'parallel.c',

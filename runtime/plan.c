@@ -122,7 +122,7 @@ dc_status dci_plan_build(dci_plan *plan, dci_request request, dci_collector *col
 void dci_plan_free(dci_plan *plan)
 {
     dci_free(plan->pieces);
-    dci_free(plan->fences);
+    dci_free(plan->fences.sources);
     dci_slot_table_free(&plan->table);
     dci_vector_free(&plan->scratch);
     dci_vector_free(&plan->outputs);

@@ -59,6 +59,15 @@ typedef struct {
     size_t count;
 } dci_zone;
 
+/* An index of the largest zone, if that is large. */
+typedef struct {
+    uintptr_t *sources; /* of every so-manyth piece, and then past the last */
+    size_t count;
+    uint32_t *hints; /* by (address >> shift) & mask: likely the fence before that stretch */
+    size_t mask;
+    unsigned shift;
+} dci_fences;
+
 typedef struct {
     uint64_t *tiles; /* see dci_relocation; one allocation, with the slots behind the tiles */
     dci_slot *slots;
@@ -71,7 +80,7 @@ typedef struct {
     size_t piece_count;
     dci_zone zones[DCI_ZONES]; /* those in use, the largest first */
     size_t zone_count;
-    uintptr_t *fences; /* the source of every so-manyth piece of the largest zone, or NULL */
+    dci_fences fences;
     dci_slot_table table;
 
     uint64_t bytes, align; /* of the copy; at least DCI_ARENA_ALIGN */
@@ -121,7 +130,7 @@ dci_slot dci_translate(const dci_plan *plan, uintptr_t value, int64_t shift);
 void dci_translate_all(const dci_plan *plan, const uintptr_t *values, size_t count,
                        dci_slot *slots);
 /* Sorts the zones and sets the fences. False if there is no memory. */
-bool dci_index_zones(dci_plan *plan);
+bool dci_index_zones(dci_plan *plan, int team);
 
 /* ---- slot_table.c ---- */
 

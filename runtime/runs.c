@@ -28,16 +28,21 @@ typedef struct {
 static void find_runs(void *state, size_t part, int thread)
 {
     (void)thread;
+    enum { MOST_IN_PART = PART_PAIRS / 32 };
     merge *m = state;
+    run runs[MOST_IN_PART];
+    size_t count = 0;
+    const dci_pair *at = m->pairs + part * PART_PAIRS;
     const dci_pair *end = m->pairs + dci_min((part + 1) * PART_PAIRS, m->count);
-    for (const dci_pair *from = m->pairs + part * PART_PAIRS, *at; from < end; from = at) {
-        for (at = from + 1; at < end && at[-1].key <= at->key;)
+    for (; at < end && count < MOST_IN_PART && m->run_count <= m->most; count++) {
+        runs[count].from = at++;
+        while (at < end && at[-1].key <= at->key)
             at++;
-        size_t index = m->run_count > m->most ? m->most : m->run_count++;
-        if (index >= m->most)
-            return;
-        m->runs[index] = (run){from, at};
+        runs[count].end = at;
     }
+    size_t first = atomic_fetch_add(&m->run_count, at < end ? m->most + 1 : count);
+    if (at == end && first + count <= m->most)
+        memcpy(m->runs + first, runs, count * sizeof *runs);
 }
 
 static void sift_down(run *heap, size_t count, size_t at)

@@ -143,7 +143,7 @@ static void count_group(void *state, size_t group, int thread)
         uint64_t bits =
             load_marks(l->planner->slot_marks, word) | load_marks(l->planner->host_marks, word);
         if (bits)
-            l->counts[word / DCI_TILE_MARK_WORDS] += (uint64_t)__builtin_popcountll(bits);
+            l->counts[word / DCI_TILE_MARK_WORDS] += dci_count_bits(bits);
     }
 }
 

@@ -8,6 +8,7 @@ enum {
     TEAM_ARRAY = 16384,  /* an array this long is worth a team */
     TEAM_EXTENTS = 4096, /* and so is a walk that has found this many, and still branches */
     TEAM_TASKS = 16,
+    TEAM_ROOM = 65536,
 };
 
 /* The elements are claimed. They are visited now, or once the source has their bytes. */
@@ -165,30 +166,35 @@ static void run_task(dci_walker *w, dci_task *task)
         visit_unmarked(w, task);
 }
 
-/* Takes the newest tasks, which keeps the stack short. Nodes are asked of memory all at once. */
+static inline bool is_lone_struct(const dci_task *task)
+{
+    const dci_shape *shape = task->form->shape;
+    return task->count == 1 && shape && !task->idle && !dci_needs_ancestors(shape);
+}
+
+/* Takes the newest tasks, which keeps the stack short, and asks memory for them all at once. */
 static void run_batch(dci_walker *w)
 {
     dci_shared_walk *walk = w->walk;
-    if (w->quick && walk->allowance == UINT64_MAX && dci_follow_nodes(w))
-        return;
     dci_task batch[BATCH];
     dci_marks *marks[BATCH];
     size_t count = 0;
-    do {
-        dci_task *task = &batch[count];
-        *task = ((dci_task *)w->tasks.data)[--w->tasks.count];
-        marks[count] = NULL;
-        if (!dci_is_node(task)) {
-            count++;
-            if (task->count > DCI_SHORT_ARRAY)
-                break;
-            continue;
-        }
+    while (count < BATCH && w->tasks.count) {
+        const dci_task *task = (const dci_task *)w->tasks.data + w->tasks.count - 1;
+        if (dci_is_node(w, task))
+            break;
+        w->tasks.count--;
         __builtin_prefetch((const void *)task->at);
-        __builtin_prefetch((const void *)(task->at + task->form->size - 1));
-        marks[count] = dci_marks_of(&walk->visited, task->form->shape->id, task->at);
-        __builtin_prefetch((const void *)marks[count++], 1);
-    } while (count < BATCH && w->tasks.count);
+        marks[count] = is_lone_struct(task)
+                           ? dci_marks_of(&walk->visited, task->form->shape->id, task->at)
+                           : NULL;
+        __builtin_prefetch((const void *)marks[count], 1);
+        batch[count++] = *task;
+        if (task->count > DCI_SHORT_ARRAY)
+            break;
+    }
+    if (!count)
+        dci_follow_nodes(w);
     for (size_t i = 0; i < count; i++) {
         if (!marks[i])
             run_task(w, &batch[i]);
@@ -281,6 +287,13 @@ static void run_in_team(dci_walker *w)
             return;
         }
     }
+    /* Growing the extents holds up every thread, so the small steps are skipped. */
+    dci_vector *extents = &walk->survey->extents;
+    extents->count = walk->extent_count;
+    if (!dci_vector_reserve(extents, TEAM_ROOM, sizeof(dci_pair))) {
+        (void)dci_walk_no_memory(w);
+        return;
+    }
     give_away(w, w->tasks.count);
     walk->shared = true;
     dci_parallel(threads, (size_t)threads, work_in_team, walk);
@@ -292,7 +305,7 @@ static inline bool is_worth_a_team(const dci_walker *w)
 {
     const dci_task *next = (const dci_task *)w->tasks.data + w->tasks.count - 1;
     return next->count >= TEAM_ARRAY ||
-           (w->tasks.count >= TEAM_TASKS && w->walk->extent_count >= TEAM_EXTENTS);
+           (w->tasks.count >= TEAM_TASKS && w->walk->extent_count + w->nodes >= TEAM_EXTENTS);
 }
 
 void dci_run_tasks(dci_walker *w)

@@ -26,7 +26,7 @@ typedef struct {
 /* Starts as zeros. */
 typedef struct {
     _Atomic(dci_directory *) directory;
-    dci_lock lock;
+    _Alignas(64) dci_lock lock; /* off the line that every thread reads */
     dci_pool pool;
     struct {
         dci_lock lock;
@@ -41,9 +41,21 @@ dci_claim dci_claim_key(dci_visited *visited, const dci_key *key);
 dci_marks *dci_add_region(dci_visited *visited, uint64_t key);
 void dci_visited_free(dci_visited *visited);
 
+/* Ids have 20 bits. Keys sort by address. */
 static inline uint64_t dci_region_key(uint32_t id, uintptr_t address)
 {
-    return (address >> DCI_REGION_BITS << 23 | (uint64_t)id << 4 | (address & 7) << 1) | 1;
+    return (address >> DCI_REGION_BITS << 24 | (uint64_t)id << 4 | (address & 7) << 1) | 1;
+}
+
+static inline uint32_t dci_region_id(uint64_t key)
+{
+    return key >> 4 & 0xfffff;
+}
+
+/* The address that the region's first mark stands for. */
+static inline uintptr_t dci_region_start(uint64_t key)
+{
+    return key >> 24 << DCI_REGION_BITS | (key >> 1 & 7);
 }
 
 static inline dci_region *dci_probe_region(dci_directory *directory, uint64_t key, bool *found)
@@ -57,15 +69,25 @@ static inline dci_region *dci_probe_region(dci_directory *directory, uint64_t ke
     }
 }
 
-/* The word that holds the mark of the element at `address`. NULL if there is no memory. */
-static inline dci_marks *dci_marks_of(dci_visited *visited, uint32_t id, uintptr_t address)
+/* NULL if there is no memory. */
+static inline dci_marks *dci_region_marks(dci_visited *visited, uint64_t key)
 {
-    uint64_t key = dci_region_key(id, address);
     dci_directory *directory = atomic_load_explicit(&visited->directory, memory_order_acquire);
     bool found = false;
     const dci_region *region = directory ? dci_probe_region(directory, key, &found) : NULL;
-    dci_marks *marks = found ? region->marks : dci_add_region(visited, key);
-    return marks ? marks + (address % (1 << DCI_REGION_BITS) >> 9) : NULL;
+    return found ? region->marks : dci_add_region(visited, key);
+}
+
+static inline size_t dci_mark_word_of(uintptr_t address)
+{
+    return address % (1 << DCI_REGION_BITS) >> 9;
+}
+
+/* The word that holds the mark of the element at `address`, or NULL. */
+static inline dci_marks *dci_marks_of(dci_visited *visited, uint32_t id, uintptr_t address)
+{
+    dci_marks *marks = dci_region_marks(visited, dci_region_key(id, address));
+    return marks ? marks + dci_mark_word_of(address) : NULL;
 }
 
 static inline uint64_t dci_mark_bit(uintptr_t address)

@@ -93,6 +93,7 @@ dci_walker *dci_new_walker(dci_shared_walk *walk)
     w->walk = walk;
     w->source = walk->request->source;
     w->quick = !w->source && !walk->tracing && !walk->request->note_all;
+    w->lists_nodes = w->quick && walk->allowance == UINT64_MAX;
     w->max_bytes = dci_min(walk->request->options->max_bytes, DCI_MAX_BYTES);
     return w;
 }
@@ -182,7 +183,7 @@ static dc_status renew_allowance(dci_walker *w)
     /* Many extents are sorted again only after a good many more. */
     uint64_t slack = extents->count > 4096 ? walk->bytes / 4 : 0;
     if (__builtin_add_overflow(walk->bytes, dci_max(w->max_bytes - bytes, slack), &walk->allowance))
-        walk->allowance = UINT64_MAX;
+        walk->allowance = UINT64_MAX - 1;
     return DC_OK;
 }
 
@@ -224,9 +225,11 @@ static void run(dci_walker *w)
 static void finish(dci_walker *w)
 {
     dci_survey *survey = w->walk->survey;
-    if (!dci_stopped(w))
-        dci_build_scratch(w);
     survey->extents.count = w->walk->extent_count;
+    if (!dci_stopped(w)) {
+        dci_list_nodes(w);
+        dci_build_scratch(w);
+    }
     survey->saw_idle = w->saw_idle;
     survey->notes = w->notes;
     survey->seeds = w->seeds;

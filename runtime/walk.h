@@ -88,8 +88,8 @@ typedef struct {
     bool build_scratch;
     bool keep_seeds;
     bool keep_clusters; /* as DC_CHECK does */
-    bool note_all; /* leave a note for every slot */
-    bool skim;     /* seek slots only, and pass over what can't be followed */
+    bool note_all;      /* leave a note for every slot */
+    bool skim;          /* seek slots only, and pass over what can't be followed */
 } dci_request;
 
 /* What the walk found, in no order. */

@@ -1,6 +1,7 @@
 /* What the files of the walk share: walk.c runs it, tasks.c hands out the work, visit.c goes
- * through an element's members, follow.c finds where a pointer leads, shortcut.c does both for the
- * simplest pointers, evaluate.c runs expressions and scratch.c builds what only the device has. */
+ * through an element's members, follow.c finds where a pointer leads, shortcut.c and nodes.c do
+ * both for the simplest pointers, evaluate.c runs expressions and scratch.c builds what only the
+ * device has. */
 #ifndef DCI_WALKER_H
 #define DCI_WALKER_H
 
@@ -19,7 +20,9 @@ enum {
 };
 
 /* Shorter arrays of pointers are visited on the spot, and not looked up among the visited. */
-enum { DCI_SHORT_ARRAY = 32, DCI_FOUND_EXTENTS = 1024 };
+enum { DCI_SHORT_ARRAY = 32, DCI_FOUND_EXTENTS = 2048 };
+/* Among the visited, a shape's id is its own, and a node's form's is this much more. */
+enum { DCI_NODE_IDS = DCI_MAX_FORMS };
 
 /* A part of a member that waits for the source. */
 typedef struct {
@@ -42,20 +45,21 @@ typedef struct {
     bool exact;
     dci_table ups; /* when exact: lists of ancestors, and what each DC_UP gave */
     dci_visited visited;
-    pthread_rwlock_t extents_lock; /* taken to write only when the vector moves */
+    /* What threads write is kept off the cache lines that they all read. */
+    _Alignas(64) pthread_rwlock_t extents_lock; /* taken to write only when the vector moves */
     atomic_size_t extent_count;
 
-    atomic_bool stop;
+    _Alignas(64) atomic_bool stop;
     bool restart; /* exactly */
     _Atomic dc_status status;
     bool has_path; /* the message is as good as it gets */
     char *message;
 
     uint64_t allowance; /* pause when `bytes` passes it */
-    _Atomic uint64_t bytes;
-
-    bool shared; /* several threads are at work */
+    bool shared;        /* several threads are at work */
     dci_walker **team;
+
+    _Alignas(64) _Atomic uint64_t bytes;
     dci_lock pool_lock;
     dci_vector pool; /* tasks for whoever has none */
     atomic_size_t pooled;
@@ -65,10 +69,12 @@ typedef struct {
 struct dci_walker {
     dci_shared_walk *walk;
     dci_source *source;
-    bool quick;  /* the host's memory, and nobody asks for more than the extents */
-    bool missed; /* the source said DCI_LATER */
-    bool insist; /* a failure counts even when skimming */
+    bool quick;       /* the host's memory, and nobody asks for more than the extents */
+    bool missed;      /* the source said DCI_LATER */
+    bool insist;      /* a failure counts even when skimming */
+    bool lists_nodes; /* see nodes.c */
     bool saw_idle;
+    size_t nodes; /* visited so far */
     uint64_t max_bytes, bytes;
     uint64_t tested;     /* see dci_retry */
     uint64_t last_count; /* of the latest pointer followed */
@@ -123,9 +129,13 @@ uint64_t dci_follow_rows(dci_walker *w, const char *view, uint64_t count, uint64
                          const dci_form *form);
 uint64_t dci_follow_member(dci_walker *w, const dci_step *step, const char *view, size_t stride,
                            uint64_t count);
-/* Claims and visits the newest tasks, while they are single structs, and some of those that they
- * lead to. False if it did nothing. */
-bool dci_follow_nodes(dci_walker *w);
+
+/* nodes.c */
+/* Claims and visits the newest tasks, while they are nodes, and some of the nodes that they lead
+ * to. */
+void dci_follow_nodes(dci_walker *w);
+/* Adds their extents to the survey, once the walk is over. */
+void dci_list_nodes(dci_walker *w);
 
 /* follow.c. A function that gives false has failed the walk, or set `missed`. */
 /* The counts of the level at the place's depth, and their size in the target's form. */
@@ -158,10 +168,9 @@ static inline bool dci_stopped(const dci_walker *w)
     return atomic_load_explicit(&w->walk->stop, memory_order_relaxed);
 }
 
-static inline bool dci_is_node(const dci_task *task)
+static inline bool dci_is_node(const dci_walker *w, const dci_task *task)
 {
-    const dci_shape *shape = task->form->shape;
-    return task->count == 1 && shape && !task->idle && !dci_needs_ancestors(shape);
+    return task->form->node && w->lists_nodes;
 }
 
 static inline void dci_add_extent(dci_walker *w, uintptr_t start, uint64_t bytes, uint32_t form)
