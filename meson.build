@@ -50,7 +50,7 @@ installed_targets = [dcgen, deepcopy_shared, deepcopy_static]
 
 # ---- What only deepcopy's own build wants ----
 
-if build_samples and fs.exists('samples/meson.build')
+if build_samples
   subdir('samples')
 endif
 if build_bench

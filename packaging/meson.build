@@ -23,6 +23,8 @@ endif
 private_libs += ['-lpthread', '-lm']
 
 prefix = get_option('prefix')
+# Meson chooses lib64 on a Debian without dpkg-dev, and Debian's CMake never looks there.
+cmake_dir = (get_option('libdir') == 'lib64' ? 'lib' : get_option('libdir')) / 'cmake/deepcopy'
 package = configuration_data({
   'version': meson.project_version(),
   'soversion': soversion,
@@ -33,7 +35,8 @@ package = configuration_data({
   'rpath': prefix == '/usr' ? '' : '-Xlinker -rpath=${libdir} ',
 })
 foreach name, ends : {
-  'libdir_to_prefix': [prefix / get_option('libdir'), prefix],
+  'pkgconfig_to_prefix': [prefix / get_option('libdir') / 'pkgconfig', prefix],
+  'cmake_to_prefix': [prefix / cmake_dir, prefix],
   'libdir': [prefix, prefix / get_option('libdir')],
   'bindir': [prefix, prefix / get_option('bindir')],
   'includedir': [prefix, prefix / get_option('includedir')],
@@ -50,7 +53,6 @@ foreach name : have_mpi ? ['deepcopy', 'deepcopy-mpi'] : ['deepcopy']
     install_dir: get_option('libdir') / 'pkgconfig')
 endforeach
 
-cmake_dir = get_option('libdir') / 'cmake' / 'deepcopy'
 foreach name : ['deepcopy-config', 'deepcopy-config-version']
   configure_file(
     input: name + '.cmake.in',

@@ -61,11 +61,13 @@ runtime_cuda_sources = files('backend_cuda.c')
 runtime_include = include_directories('.', '../kernels')
 runtime_args = have_cuda ? ['-DDC_HAVE_CUDA'] : []
 
-# Meson's default build is unoptimised. A parent project that has not chosen another would get
-# copies several times slower than it expects.
+# Before 1.8, Meson ignores a subproject's build type, and its own default is unoptimised. A parent
+# that has not chosen another would get copies several times slower than it expects.
 runtime_overrides = []
-if meson.is_subproject() and get_option('debug') and get_option('optimization') == '0'
-  runtime_overrides += 'optimization=2'
+if meson.is_subproject() and meson.version().version_compare('<1.8')
+  if get_option('debug') and get_option('optimization') == '0'
+    runtime_overrides += 'optimization=2'
+  endif
 endif
 
 deepcopy_static = static_library('deepcopy',
