@@ -60,7 +60,7 @@ static dc_status allocate(size_t bytes, void **memory)
 {
     dc_status status = check(cudaMalloc(memory, bytes), "allocating device memory");
     if (status == DC_ERR_MEMORY)
-        dci_set_error("out of device memory: cudaMalloc has no %zu bytes", bytes);
+        dc_set_last_error("out of device memory: cudaMalloc has no %zu bytes", bytes);
     return status;
 }
 

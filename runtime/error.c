@@ -5,7 +5,7 @@
 
 static _Thread_local char message[DCI_MESSAGE_BYTES];
 
-void dci_set_error(const char *format, ...)
+void dc_set_last_error(const char *format, ...)
 {
     char text[DCI_MESSAGE_BYTES];
     va_list arguments;

@@ -6,11 +6,8 @@
 
 enum { DCI_MESSAGE_BYTES = 1024 };
 
-/* Sets the message. The arguments may include dc_last_error(). */
-void dci_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
 /* Sets the message and gives `status`. Macros, so that static analysis sees the result. */
-#define DCI_FAIL(status, ...) (dci_set_error(__VA_ARGS__), (status))
+#define DCI_FAIL(status, ...) (dc_set_last_error(__VA_ARGS__), (status))
 #define DCI_NO_MEMORY() DCI_FAIL(DC_ERR_MEMORY, "out of host memory")
 
 /* Runs a statement without changing the message. */
@@ -19,7 +16,7 @@ void dci_set_error(const char *format, ...) __attribute__((format(printf, 1, 2))
         char kept_[DCI_MESSAGE_BYTES];                                                             \
         (void)snprintf(kept_, sizeof kept_, "%s", dc_last_error());                                \
         statement;                                                                                 \
-        dci_set_error("%s", kept_);                                                                \
+        dc_set_last_error("%s", kept_);                                                            \
     } while (0)
 
 /* Returns from the caller unless `call` gives DC_OK. */

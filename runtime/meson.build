@@ -9,6 +9,10 @@ runtime_sources = files(
   'check.c',
   'copy_source.c',
   'device_source.c',
+  'dump/census.c',
+  'dump/dot.c',
+  'dump/dump.c',
+  'dump/text.c',
   'error.c',
   'evaluate.c',
   'fetch.c',
@@ -100,3 +104,7 @@ deepcopy_dep = declare_dependency(
   link_with: get_option('default_library') == 'static' ? deepcopy_static : deepcopy_shared,
   include_directories: public_include)
 meson.override_dependency('deepcopy', deepcopy_dep)
+
+if have_mpi
+  subdir('mpi')
+endif

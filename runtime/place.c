@@ -23,7 +23,7 @@ dci_place *dci_keep_place(dci_pool *pool, const dci_place *place)
     return kept;
 }
 
-__attribute__((format(printf, 2, 3))) static void append(char *path, const char *format, ...)
+void dci_append_to_path(char *path, const char *format, ...)
 {
     size_t used = strlen(path);
     va_list arguments;
@@ -36,12 +36,12 @@ static void append_member(char *path, const dci_place *place)
 {
     const dc_member *member = place->step->member;
     if (place->frame->element != DCI_UNNUMBERED)
-        append(path, "[%" PRId64 "]", place->frame->element);
+        dci_append_to_path(path, "[%" PRId64 "]", place->frame->element);
     if (*member->name)
-        append(path, ".%s", member->name);
+        dci_append_to_path(path, ".%s", member->name);
     for (unsigned level = 0; level < dci_min(place->depth, DCI_INDICES); level++)
         if (member->levels[level].word != DC_WORD_ONE)
-            append(path, "[%" PRId64 "]", place->index[level]);
+            dci_append_to_path(path, "[%" PRId64 "]", place->index[level]);
 }
 
 void dci_spell_place(const dci_place *place, char path[DCI_PATH_BYTES])
@@ -55,12 +55,12 @@ void dci_spell_place(const dci_place *place, char path[DCI_PATH_BYTES])
         root = place->frame->shape->type->name;
     }
     path[0] = '\0';
-    append(path, "%s", place ? dci_root_name(place->root) : root);
+    dci_append_to_path(path, "%s", place ? dci_root_name(place->root) : root);
     size_t omitted = count > FIRST + LAST ? count - FIRST - LAST : 0;
     for (size_t i = count; i > LAST + omitted; i--)
         append_member(path, first[(i - 1) % FIRST]);
     if (omitted)
-        append(path, ".(%zu more)", omitted);
+        dci_append_to_path(path, ".(%zu more)", omitted);
     for (size_t i = dci_min(count, LAST); i > 0; i--)
         append_member(path, last[i - 1]);
 }
@@ -69,9 +69,9 @@ void dci_spell_form(const dci_form *form, char path[DCI_PATH_BYTES])
 {
     path[0] = '\0';
     if (!form->step) {
-        append(path, "%s", form->scale ? "the root" : "a struct with a flexible array");
+        dci_append_to_path(path, "%s", form->scale ? "the root" : "a struct with a flexible array");
         return;
     }
     const char *owner = form->step->owner->type->name, *member = form->step->member->name;
-    append(path, "%s%s%s", owner, *owner && *member ? "." : "", member);
+    dci_append_to_path(path, "%s%s%s", owner, *owner && *member ? "." : "", member);
 }

@@ -48,6 +48,8 @@ static inline void dci_set_index(dci_place *place, unsigned level, int64_t index
 /* A copy that outlives the stack, frames and all. NULL if there is no memory. */
 dci_place *dci_keep_place(dci_pool *pool, const dci_place *place);
 
+/* As far as it fits in DCI_PATH_BYTES. */
+void dci_append_to_path(char *path, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* "Net.layers[3].weights". The middle of a long path is left out. */
 void dci_spell_place(const dci_place *place, char path[DCI_PATH_BYTES]);
 /* "Layer.weights", or "the root". */

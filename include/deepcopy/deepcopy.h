@@ -46,6 +46,8 @@ typedef enum {
 DC_API const char *dc_status_name(dc_status status);
 /* Why this thread's latest failed call failed: "Net.layers[3].weights: count -5 is negative". */
 DC_API const char *dc_last_error(void);
+/* For libraries that build on this one. The arguments may include dc_last_error(). */
+DC_API void dc_set_last_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* ---- Options ---- */
 

@@ -1,0 +1,41 @@
+/* dc_dump: what dc_to_device would copy. It needs no device. */
+#include "census.h"
+#include "error.h"
+#include "options.h"
+
+#include <errno.h>
+
+static dc_status print(const dci_census *census, dc_dump_format format, FILE *out)
+{
+    errno = 0;
+    if (!(format == DC_DUMP_DOT ? dci_print_dot : dci_print_text)(census, out))
+        return DCI_NO_MEMORY();
+    if (fflush(out) != 0 || ferror(out))
+        return DCI_FAIL(DC_ERR_IO, "can't write the dump: %s", strerror(errno ? errno : EIO));
+    return DC_OK;
+}
+
+dc_status dc_dump(dc_root root, const dc_options *options, dc_dump_format format, FILE *out)
+{
+    if (!out)
+        return DCI_FAIL(DC_ERR_ARGUMENT, "dc_dump: `out` is NULL");
+    if (format != DC_DUMP_TEXT && format != DC_DUMP_DOT)
+        return DCI_FAIL(DC_ERR_ARGUMENT, "dc_dump: %d is no dc_dump_format", (int)format);
+    dc_options resolved;
+    dci_catalog catalog;
+    DCI_TRY(dci_resolve_root(&root));
+    DCI_TRY(dci_resolve_options(options, &resolved));
+    DCI_TRY(dci_catalog_build(&catalog, &root, 1, DCI_DIRECTED));
+    dci_request request = {.catalog = &catalog,
+                           .roots = &root,
+                           .root_count = 1,
+                           .options = &resolved,
+                           .build_scratch = true};
+    dci_census census;
+    dc_status status = dci_take_census(&census, request, format == DC_DUMP_DOT);
+    if (!status)
+        status = print(&census, format, out);
+    dci_census_free(&census);
+    dci_catalog_free(&catalog);
+    return status;
+}

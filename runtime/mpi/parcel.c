@@ -1,0 +1,95 @@
+#include "parcel.h"
+
+#include "image/format.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+dc_status dci_mpi_check(int code)
+{
+    if (code == MPI_SUCCESS)
+        return DC_OK;
+    char text[MPI_MAX_ERROR_STRING] = "";
+    int length;
+    (void)MPI_Error_string(code, text, &length);
+    return DCI_FAIL(DC_ERR_MPI, "MPI failed: %s", text);
+}
+
+dc_status dci_mpi_open_group(dci_group *group, MPI_Comm comm)
+{
+    int started, finished, inter;
+    DCI_TRY_MPI(MPI_Initialized(&started));
+    DCI_TRY_MPI(MPI_Finalized(&finished));
+    if (!started || finished)
+        return DCI_FAIL(DC_ERR_MPI, "%s",
+                        started ? "MPI_Finalize has been called" : "MPI_Init has not been called");
+    if (comm == MPI_COMM_NULL)
+        return DCI_FAIL(DC_ERR_ARGUMENT, "the communicator is MPI_COMM_NULL");
+    DCI_TRY_MPI(MPI_Comm_test_inter(comm, &inter));
+    *group = (dci_group){.comm = comm, .inter = inter};
+    DCI_TRY_MPI(MPI_Comm_rank(comm, &group->rank));
+    return dci_mpi_check(inter ? MPI_Comm_remote_size(comm, &group->peers)
+                               : MPI_Comm_size(comm, &group->peers));
+}
+
+dci_report dci_mpi_report(const dci_group *group, dc_status status)
+{
+    dci_report report = {.rank = group->rank, .status = status};
+    if (status)
+        (void)snprintf(report.message, sizeof report.message, "%s", dc_last_error());
+    return report;
+}
+
+dc_status dci_mpi_adopt(const dci_report *report)
+{
+    if (!report->status)
+        return DC_OK;
+    return DCI_FAIL((dc_status)report->status, "rank %d: %.*s", (int)report->rank,
+                    DCI_MESSAGE_BYTES - 1, report->message);
+}
+
+/* MPI's counts are ints. */
+static dc_status make_type(dci_parcel *parcel)
+{
+    enum { CHUNK_BYTES = 1 << 30 };
+    int64_t bytes = parcel->sizes.image_bytes;
+    int lengths[] = {(int)(bytes / CHUNK_BYTES), (int)(bytes % CHUNK_BYTES)};
+    MPI_Aint places[] = {0, bytes - lengths[1]};
+    MPI_Datatype types[] = {MPI_DATATYPE_NULL, MPI_BYTE};
+    DCI_TRY_MPI(MPI_Type_contiguous(CHUNK_BYTES, MPI_BYTE, &types[0]));
+    int code = MPI_Type_create_struct(2, lengths, places, types, &parcel->type);
+    (void)MPI_Type_free(&types[0]);
+    DCI_TRY_MPI(code);
+    parcel->has_type = true;
+    return dci_mpi_check(MPI_Type_commit(&parcel->type));
+}
+
+dc_status dci_mpi_wrap(dci_parcel *parcel, dc_root root, const dc_options *options)
+{
+    size_t bytes;
+    DCI_TRY(dc_serialize(root, options, &parcel->image, &bytes));
+    const dci_image_header *header = parcel->image;
+    parcel->sizes = (dci_sizes){(int64_t)bytes, (int64_t)header->data_bytes};
+    return make_type(parcel);
+}
+
+dc_status dci_mpi_make_room(dci_parcel *parcel, const dc_options *options)
+{
+    dci_sizes sizes = parcel->sizes;
+    if (options && options->max_bytes && (uint64_t)sizes.copy_bytes > options->max_bytes)
+        return DCI_FAIL(DC_ERR_LIMIT,
+                        "the image holds a copy of %" PRId64 " bytes, which exceeds max_bytes, %zu",
+                        sizes.copy_bytes, options->max_bytes);
+    parcel->image = malloc((size_t)sizes.image_bytes);
+    if (!parcel->image)
+        return DCI_FAIL(DC_ERR_MEMORY, "out of host memory for an image of %" PRId64 " bytes",
+                        sizes.image_bytes);
+    return make_type(parcel);
+}
+
+void dci_mpi_discard(dci_parcel *parcel)
+{
+    if (parcel->has_type)
+        (void)MPI_Type_free(&parcel->type);
+    free(parcel->image);
+}
