@@ -43,6 +43,7 @@ dcgen_generator = generator(dcgen,
 
 subdir('kernels')
 subdir('runtime')
+subdir('inspect')
 subdir('packaging')
 
 # The tests that install deepcopy wait for these.

@@ -44,7 +44,9 @@ typedef struct {
     dci_row_taker *take_spans, *take_slots;
     void *state;
 
-    uint64_t blocks, payload; /* results */
+    /* Results. The totals are set only if all is well. */
+    bool checksum_holds;
+    uint64_t blocks, payload;
 } dci_scan;
 
 /* One pass over all that follows the schema: the checksum, and every offset. */

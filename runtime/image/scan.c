@@ -153,7 +153,8 @@ static dc_status scan_sections(scanner *s)
             add_tally(s, group);
         }
     }
-    if (s->total.checksum != image->header.checksum)
+    s->scan->checksum_holds = s->total.checksum == image->header.checksum;
+    if (!s->scan->checksum_holds)
         return DCI_FAIL(DC_ERR_FORMAT, "%s is damaged: its contents fail the checksum",
                         image->name);
     if (s->total.fault)

@@ -1,0 +1,8 @@
+dcinspect = executable('dcinspect',
+  'json.c', 'main.c', 'text.c',
+  c_args: '-DVERSION="@0@"'.format(meson.project_version()),
+  include_directories: runtime_include,
+  dependencies: deepcopy_static_dep,
+  install: true)
+meson.override_find_program('dcinspect', dcinspect)
+install_man('dcinspect.1')
