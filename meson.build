@@ -47,7 +47,10 @@ subdir('inspect')
 subdir('packaging')
 
 # The tests that install deepcopy wait for these.
-installed_targets = [dcgen, deepcopy_shared, deepcopy_static]
+installed_targets = [dcgen, dcinspect, deepcopy_shared, deepcopy_static]
+if have_mpi
+  installed_targets += [deepcopy_mpi_shared, deepcopy_mpi_static]
+endif
 
 # ---- What only deepcopy's own build wants ----
 

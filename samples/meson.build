@@ -47,7 +47,7 @@ endforeach
 test('device_points with 1024 blocks', cuda_samples['device_points'], args: '1024',
   suite: ['samples', 'gpu'])
 
-if have_mpi and is_variable('deepcopy_mpi_dep')
+if have_mpi
   mpi_broadcast = executable('mpi_broadcast', 'mpi_broadcast/main.c',
     dcgen_generator.process('mpi_broadcast/model.h'),
     nvcc_generator.process('mpi_broadcast/score.cu', extra_args: sample_flags),
