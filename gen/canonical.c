@@ -64,7 +64,7 @@ static const char *print_bound(const Expression *expression, const Node *node)
     const Lookup *lookup = lookup_of(expression, node);
     if (lookup)
         return format("%s(%s)", lookup->is_up ? "DC_UP" : "DC_CONTEXT",
-                      describe_type(lookup->type));
+                      canonical_type(lookup->type));
     return frame_of(node) >= 0 ? "dc_self" : node->name;
 }
 
@@ -121,7 +121,7 @@ static const char *print(const Expression *expression, const Node *node)
                       print_operand(expression, node, 1, precedence),
                       print_operand(expression, node, 2, precedence));
     case NODE_CAST:
-        return format("(%s)%s", describe_type(node->type),
+        return format("(%s)%s", canonical_type(node->type),
                       print_operand(expression, node, 0, PREFIX));
     case NODE_CALL:
         return print_call(expression, node);

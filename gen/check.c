@@ -5,21 +5,37 @@
 
 enum { MAX_ALIGN = 4096 };
 
+/* A struct above `table` that has a member of this name. */
+static const Record *holder_above(const Table *table, const char *name)
+{
+    enum { MOST = 64 };
+    List above = {0};
+    push(&above, table);
+    for (size_t i = 0; i < above.count && i < MOST; i++) {
+        const Table *each = above.items[i];
+        if (i && each->record && *each->name && find_field(each->record, name, NULL))
+            return each->record;
+        foreach (const Table, user, each->users)
+            if (above.count < MOST && !contains(&above, user))
+                push(&above, user);
+    }
+    return NULL;
+}
+
 static const char *mend_for_unknown(const Expression *expression, const char *name)
 {
-    const Member *member = expression->member;
+    const Table *table = expression->member->owner;
+    const Record *holder = holder_above(table, name);
+    if (holder && holder->spelling)
+        return format("; did you mean DC_UP(%s)->%s?", holder->spelling, name);
     List names = {0};
     for (unsigned depth = 0; depth <= expression->said.reach; depth++) {
-        const Record *record = frame_at(member->owner, depth)->record;
+        const Record *record = frame_at(table, depth)->record;
         if (record && !record->host)
             list_field_names(record, &names);
     }
-    const Member *user = member->owner->reached_by;
-    for (; user && !nearest_name(name, &names); user = user->owner->reached_by)
-        if (user->owner->record && *user->owner->name &&
-            find_field(user->owner->record, name, NULL))
-            return format("; did you mean DC_UP(%s)->%s?", user->owner->record->spelling, name);
-    return names.count ? offer_names(name, &names) : "; declare it in the header";
+    bool called = strstr(join(expression->tokens), format("%s(", name));
+    return names.count && !called ? offer_names(name, &names) : "; declare it there";
 }
 
 static void report_problem(const Expression *expression)

@@ -55,7 +55,8 @@ static void explain_modifiers(Text *out, const Member *member)
     foreach (const Choice, choice, member->choices)
         append(out, "    DC_AS_IF: %s if %s\n", describe_type(choice->type), choice->test->text);
     if (member->choices.count)
-        append(out, "    otherwise: %s\n", member->table ? member->table->name : "an error");
+        append(out, "    otherwise: %s\n",
+               member->table ? describe_type(member->table->type) : "an error");
     if (member->when)
         append(out, "    DC_WHEN: only if %s\n", member->when->text);
     if (member->align)

@@ -167,7 +167,7 @@ static Table *table_for_named(Model *model, Member *member, const Type *type,
     if (name)
         return alias_for(model, type, name->name, name->where);
     if (is_dimension(type))
-        return alias_for(model, type, describe_type(type), where);
+        return alias_for(model, type, canonical_type(type), where);
     return table_for(model, type, embedding, member);
 }
 

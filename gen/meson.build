@@ -50,8 +50,8 @@ foreach name, value : {
 endforeach
 configure_file(output: 'dcgen-config.h', configuration: dcgen_config)
 
-gen_include = include_directories('.')
 annotation_parser_sources = files('annotations.c', 'tokens.c', 'util.c')
+annotation_parser_headers = files('annotations.h', 'diagnostics.h', 'tokens.h', 'util.h')
 
 dcgen = executable('dcgen',
   annotation_parser_sources,
@@ -70,6 +70,7 @@ dcgen = executable('dcgen',
   'options.c',
   'output.c',
   'parse/classes.c',
+  'parse/generated.c',
   'parse/headers.c',
   'parse/probes.c',
   'parse/records.c',
@@ -89,3 +90,4 @@ dcgen = executable('dcgen',
   install_rpath: libclang_dir.startswith('/usr/lib') ? '' : libclang_dir,
   install: true)
 meson.override_find_program('dcgen', dcgen)
+install_man('dcgen.1')

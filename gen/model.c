@@ -180,6 +180,8 @@ static void fill_table(Model *model, Table *table)
     }
     foreach (Member, member, table->members) {
         build_member(model, member);
+        foreach (Table, target, targets_of(member))
+            push(&target->users, table);
         table->has_pointers |= pointers_from(member, 0);
         const Level *first = level_at(member, 0);
         table->has_flexible |=

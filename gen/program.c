@@ -134,21 +134,33 @@ const char *offer_names(const char *name, const List *names)
     return text_of(&text);
 }
 
-const char *describe_type(const Type *type)
+static const char *describe(const Type *type, bool canonical)
 {
     Text lengths = {0};
     for (; type->kind == TYPE_ARRAY; type = type->element)
         append(&lengths, "[%s]", type->length < 0 ? "" : format("%" PRId64, type->length));
-    const char *name = type->name;
+    const char *name = canonical || !type->spelling ? type->name : type->spelling;
     if (type->kind == TYPE_RECORD)
         name = *type->record->name      ? type->record->name
                : type->record->is_union ? "union"
                                         : "struct";
     if (type->kind == TYPE_POINTER) {
-        name = describe_type(type->element);
+        name = describe(type->element, canonical);
+        if (type->element->kind == TYPE_ARRAY)
+            name = format("(%s)", name);
         name = format("%s%s*", name, ends_with(name, "*") ? "" : " ");
     }
     return format("%s%s", name, text_of(&lengths));
+}
+
+const char *describe_type(const Type *type)
+{
+    return describe(type, false);
+}
+
+const char *canonical_type(const Type *type)
+{
+    return describe(type, true);
 }
 
 static const char *spell_unqualified(const Type *type)

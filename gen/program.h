@@ -124,8 +124,10 @@ void list_field_names(const Record *record, List *names);
 /* "; did you mean 'x'?", or else the members that there are. */
 const char *offer_names(const char *name, const List *names);
 
-/* For messages and tables, whatever the language and the parser: "Node *[4]". */
+/* For messages: "float *[4]". */
 const char *describe_type(const Type *type);
+/* For tables, whatever the language and the platform: "f32 *[4]". */
+const char *canonical_type(const Type *type);
 /* For code: a name can follow it. NULL if there is no way to write it. */
 const char *spell_type(const Type *type);
 

@@ -31,9 +31,20 @@ static bool sounds_like_count(const char *name)
 static bool is_named_after(const char *name, const char *pointer)
 {
     char *stem = lower_case(pointer);
-    if (ends_with(stem, "s"))
-        stem[strlen(stem) - 1] = 0;
-    return strlen(stem) > 1 && strstr(lower_case(name), stem);
+    size_t length = strlen(stem);
+    /* Plurals: "rows", "boxes", "vertices". */
+    length -= ends_with(stem, "ices") ? 4 : ends_with(stem, "es") ? 2 : ends_with(stem, "s");
+    stem[length] = 0;
+    return length > 1 && strstr(lower_case(name), stem) &&
+           (sounds_like_count(name) || *name == 'n');
+}
+
+static bool is_claimed(const Record *record, const char *name)
+{
+    foreach (const Field, field, record->fields)
+        if (is_dimension(field->type) && is_named_after(name, field->name))
+            return true;
+    return false;
 }
 
 static bool may_count(const Field *field)
@@ -43,24 +54,26 @@ static bool may_count(const Field *field)
            *field->name;
 }
 
-/* The integers beside a pointer that may be its counts, the likeliest kind only. */
+/* The integers beside a pointer that may be its counts, the likeliest first. */
 static List counts_for(const Member *member, bool *named_after)
 {
-    List all = {0}, likely = {0}, named = {0};
+    List all = {0}, likely = {0}, counts = {0};
     for (const Table *table = member->owner; table && table->record;
          table = *table->name ? NULL : table->outer) {
         foreach (const Field, field, table->record->fields) {
             if (!may_count(field))
                 continue;
             push(&all, field->name);
-            if (sounds_like_count(field->name))
-                push(&likely, field->name);
             if (is_named_after(field->name, member->field->name))
-                push(&named, field->name);
+                push(&counts, field->name);
+            else if (sounds_like_count(field->name) && !is_claimed(table->record, field->name))
+                push(&likely, field->name);
         }
     }
-    *named_after = named.count;
-    return named.count ? named : likely.count || all.count > 1 ? likely : all;
+    *named_after = counts.count;
+    foreach (const char, name, likely)
+        push(&counts, name);
+    return counts.count || all.count > 1 ? counts : all;
 }
 
 static const char *guess_level(const Member *member, const Type *type, const char *count,

@@ -50,9 +50,6 @@ void link_ups(const Model *model)
     foreach (Table, table, model->tables) {
         const Wanted *wanted = lookup(&by_record, format("%p", (const void *)table->record));
         table->up_id = wanted ? wanted->lookup->up_id : 0;
-        foreach (const Member, member, table->members)
-            foreach (Table, target, targets_of(member))
-                push(&target->users, table);
     }
     foreach (Wanted, wanted, all)
         spread(wanted);

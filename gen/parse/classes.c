@@ -43,12 +43,16 @@ const char *refusal_of(CXCursor record)
     return refusal;
 }
 
+bool is_instance(CXCursor record)
+{
+    return clang_Type_getNumTemplateArguments(clang_getCursorType(record)) > 0;
+}
+
 static bool is_template(CXCursor cursor)
 {
     return cursor.kind == CXCursor_ClassTemplate ||
            cursor.kind == CXCursor_ClassTemplatePartialSpecialization ||
-           (is_record(cursor) &&
-            clang_Type_getNumTemplateArguments(clang_getCursorType(cursor)) > 0);
+           (is_record(cursor) && is_instance(cursor));
 }
 
 bool is_hidden(CXCursor declaration)

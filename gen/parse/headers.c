@@ -11,6 +11,8 @@ typedef struct {
     Unit unit;
     Survey survey;
     Importer importer;
+    Text tail; /* the lines that name types */
+    Map instances;
 } Reader;
 
 static const char *mend_for(const Complaint *complaint, const Survey *survey)
@@ -21,25 +23,45 @@ static const char *mend_for(const Complaint *complaint, const Survey *survey)
     if (!lookup(&survey->macros, "DEEPCOPY_ANNOTATE_H") &&
         strstr(copy_text(text, strcspn(text, ";")), "DC_"))
         return "; annotations need #include <deepcopy/annotate.h>";
-    text += strspn(text, " \t");
-    return starts_with(text, "DC_")
-               ? "; check the annotation's spelling, and that it follows the member's name"
-               : "";
+    if (starts_with(text + strspn(text, " \t"), "DC_"))
+        return "; check the annotation's spelling, and that it follows the member's name";
+    bool is_c = survey->program->options->language == LANGUAGE_C;
+    if (is_c && line_mentions(complaint->where, "__host__ __device__ __global__"))
+        return "; a header in CUDA must end in .cuh";
+    if (is_c && line_mentions(complaint->where, "namespace template class constexpr"))
+        return "; for a header in C++, pass -std=c++17";
+    return "";
 }
 
+/* A .cuh is read as C++, so what only a device has is unknown. It is no part of a layout. */
+static bool is_about_device(const Reader *reader, const Complaint *complaint)
+{
+    return reader->program->options->language == LANGUAGE_CUDA &&
+           !ends_with(complaint->message, "file not found") &&
+           (complaint->in_system_header ||
+            line_mentions(complaint->where, "__device__ __global__ cooperative_groups nvcuda"));
+}
+
+/* Says whether the declarations are past reading. A faulty DC_FIELD line harms no other. */
 static bool report_complaints(const Reader *reader)
 {
-    List complaints = complaints_of(&reader->unit);
-    foreach (const Complaint, complaint, complaints) {
+    bool fatal = false;
+    foreach (const Complaint, complaint, complaints_of(&reader->unit)) {
+        if (is_about_device(reader, complaint))
+            continue;
         /* The main file is dcgen's own: an error in it is one at the end of a header. */
         const List *headers = &reader->program->options->headers;
         Location where =
             complaint->in_main_file ? (Location){last(headers), 1, 1} : complaint->where;
+        if (!where.file || !source_at((Location){where.file, 1, 1})[0])
+            where = NOWHERE;
         error(where, "%s%s", complaint->message, mend_for(complaint, &reader->survey));
+        fatal |= !line_mentions(where, "DC_FIELD DC_DEFAULT");
+        /* All that follows would only miss what that file declares. */
         if (ends_with(complaint->message, "file not found"))
             break;
     }
-    return complaints.count > 0;
+    return fatal;
 }
 
 static bool read_with(Reader *reader, const char *tail)
@@ -155,16 +177,15 @@ static bool probe_named_types(Reader *reader)
         ask_for_types_in(reader, word, word->first);
     }
 
-    Text tail = {0};
     for (size_t i = 0; i < reader->program->named_list.count; i++) {
         const NamedType *named = reader->program->named_list.items[i];
         bool abstract = strpbrk(named->text, "[(");
-        append(&tail, "typedef %s%s%s dc_named_%zu;\n", abstract ? "__typeof__(" : "", named->text,
-               abstract ? ")" : "", i);
+        append(&reader->tail, "typedef %s%s%s dc_named_%zu;\n", abstract ? "__typeof__(" : "",
+               named->text, abstract ? ")" : "", i);
     }
-    if (!tail.length)
+    if (!reader->tail.length)
         return true;
-    if (!read_with(reader, tail.bytes))
+    if (!read_with(reader, reader->tail.bytes))
         return false;
     foreach (const Complaint, complaint, complaints_of(&reader->unit)) {
         size_t index = complaint->where.line - reader->unit.first_line;
@@ -206,7 +227,8 @@ static void import_typedefs(Reader *reader)
     foreach (const CXCursor, cursor, reader->survey.typedefs) {
         const char *name = name_of(*cursor);
         if (starts_with(name, "dc_line_")) {
-            import_directive(reader, *cursor);
+            if (!clang_isInvalidDeclaration(*cursor))
+                import_directive(reader, *cursor);
         } else if (starts_with(name, "dc_named_")) {
             NamedType *named = reader->program->named_list.items[atol(name + strlen("dc_named_"))];
             named->type = import_type(&reader->importer, clang_getCursorType(*cursor),
@@ -237,13 +259,44 @@ static void report_strays(const Reader *reader)
 
 static void import_all(Reader *reader)
 {
+    Program *program = reader->program;
+    program->records = program->typedefs = program->directives = (List){0};
+    reader->importer =
+        (Importer){&reader->unit, &reader->survey, .expansions = reader->importer.expansions};
     import_typedefs(reader);
     foreach (const CXCursor, cursor, reader->survey.records)
         if (is_requested(reader, *cursor) && !is_hidden(*cursor) && has_tag(*cursor))
             import_type(&reader->importer, clang_getCursorType(*cursor), NULL);
     finish_imports(&reader->importer);
     foreach (const Imported, imported, reader->importer.records)
-        push(&reader->program->records, imported->record);
+        push(&program->records, imported->record);
+}
+
+/* An instance of a template that is only pointed to has no members until its size is asked for. */
+static bool ask_for_instances(Reader *reader)
+{
+    size_t before = reader->tail.length;
+    foreach (const Imported, imported, reader->importer.records) {
+        if (imported->record->complete || !is_instance(imported->cursor))
+            continue;
+        const char *type =
+            take_string(clang_getTypeSpelling(clang_getCursorType(imported->cursor)));
+        if (first_time(&reader->instances, type))
+            append(&reader->tail, "static_assert(sizeof(%s), \"\");\n", type);
+    }
+    return reader->tail.length > before;
+}
+
+static bool import_with_instances(Reader *reader)
+{
+    enum { MOST_ROUNDS = 8 };
+    import_all(reader);
+    for (int round = 0; round < MOST_ROUNDS && ask_for_instances(reader); round++) {
+        if (!read_with(reader, reader->tail.bytes))
+            return false;
+        import_all(reader);
+    }
+    return true;
 }
 
 Program *parse_headers(const Options *options)
@@ -267,25 +320,8 @@ Program *parse_headers(const Options *options)
     report_strays(&reader);
     if (!expand_late_macros(&reader) || !probe_named_types(&reader))
         return NULL;
-    import_all(&reader);
+    if (!import_with_instances(&reader))
+        return NULL;
     close_unit(&reader.unit);
     return program;
-}
-
-void parse_generated(const Program *program, const char *header, const char *source)
-{
-    Unit unit;
-    if (!open_generated_unit(&unit, program, header, source))
-        return;
-    /* The bodies of the headers' own functions are for the real compiler to judge. */
-    foreach (const Complaint, complaint, complaints_of(&unit)) {
-        if (!complaint->in_main_file)
-            continue;
-        const char *line = source + complaint->offset + 1 - complaint->where.column;
-        line += strspn(line, " ");
-        error((Location){program->options->headers.items[0], 1, 1},
-              "the code for this header would not compile: %s", complaint->message);
-        note(NOWHERE, "in the line: %.*s", (int)strcspn(line, "\n"), line);
-    }
-    close_unit(&unit);
 }

@@ -99,6 +99,12 @@ static void convert_variable(Converter *converter, CXCursor cursor, CXCursor var
                format("'%s' is static, so generated code would see a copy of its own; declare it "
                       "extern, or const",
                       node->name));
+    if (line_mentions(location_of(variable), "__device__ __constant__") &&
+        node->kind == NODE_VARIABLE)
+        refuse(converter, node->name,
+               format("'%s' lives on the device, but expressions run on the host; pass its value "
+                      "through DC_CONTEXT",
+                      node->name));
     if (clang_getCursorTLSKind(variable) != CXTLS_None)
         refuse(converter, node->name,
                format("'%s' is thread-local, but expressions run on any thread; pass it through "

@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-static bool is_instance(CXCursor record)
-{
-    return clang_Type_getNumTemplateArguments(clang_getCursorType(record)) > 0;
-}
-
 static Typedef *tag_of(Importer *importer, CXCursor cursor, Record *record)
 {
     if (!has_tag(cursor) || is_instance(cursor) || is_hidden(cursor))
@@ -186,19 +181,16 @@ static void fill_record(Importer *importer, CXCursor cursor, Record *record)
 {
     if (!record->complete)
         return;
-    if (importer->survey->program->options->language != LANGUAGE_C) {
+    if (importer->survey->program->options->language != LANGUAGE_C)
         record->refusal = refusal_of(cursor);
-        if (record->refusal) {
-            if (is_instance(cursor))
-                record->name = format(
-                    "%s%s",
-                    starts_with(space_of(importer->survey->program, cursor), "std::") ? "std::"
-                                                                                      : "",
-                    name_of(cursor));
-            return;
-        }
+    if (record->refusal && starts_with(record->space, "std::"))
+        record->name =
+            equal(record->name, "basic_string") ? "std::string" : format("std::%s", record->name);
+    /* Of a refused class, all that matters is whether the user annotated it. */
+    if (record->refusal && !record->given)
+        return;
+    if (!record->refusal)
         import_bases(importer, cursor, record);
-    }
     foreach (const CXCursor, field, fields_of(clang_getCursorType(cursor)))
         if (!clang_Cursor_isBitField(*field) || *name_of(*field))
             push(&record->fields, import_field(importer, *field, record));

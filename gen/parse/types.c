@@ -105,7 +105,7 @@ static void import_scalar(const Importer *importer, CXType from, Type *type)
         CXCursor cursor = clang_getTypeDeclaration(from);
         import_scalar(importer, clang_getCanonicalType(clang_getEnumDeclIntegerType(cursor)), type);
         const char *spelling = take_string(clang_getTypeSpelling(clang_getCursorType(cursor)));
-        type->is_enum = !is_c;
+        type->is_enum = true;
         if (!is_c && !strchr(spelling, '(') && !is_hidden(cursor))
             type->spelling = spelling;
         return;

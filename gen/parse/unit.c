@@ -30,14 +30,21 @@ static const char *const common_flags[] = {
 /* What nvcc gives a .cuh without being asked. */
 static const char cuda_prelude[] = "#if __has_include(<cuda_runtime.h>)\n"
                                    "#include <cuda_runtime.h>\n"
+                                   "#include <device_launch_parameters.h>\n"
                                    "#else\n"
                                    "#define __host__\n"
                                    "#define __device__\n"
                                    "#define __global__\n"
                                    "#define __constant__\n"
+                                   "#define __shared__\n"
+                                   "#define __managed__\n"
                                    "#define __forceinline__ inline\n"
                                    "#define __align__(n) __attribute__((aligned(n)))\n"
-                                   "#endif\n";
+                                   "#endif\n"
+                                   "#define __noinline__\n"
+                                   "#define __launch_bounds__(...)\n"
+                                   "#define __cluster_dims__(...)\n"
+                                   "#define __maxnreg__(...)\n";
 
 #define PRELUDE_PATH "/dcgen/cuda-prelude.h"
 
@@ -230,6 +237,8 @@ List complaints_of(const Unit *unit)
             complaint->where =
                 convert_location(clang_getDiagnosticLocation(diagnostic), &complaint->offset);
             complaint->message = take_string(clang_getDiagnosticSpelling(diagnostic));
+            complaint->in_system_header =
+                clang_Location_isInSystemHeader(clang_getDiagnosticLocation(diagnostic));
             complaint->in_main_file = equal(complaint->where.file, main_file);
             push(&complaints, complaint);
         }
@@ -251,4 +260,14 @@ List files_of(const Unit *unit)
     List files = {0};
     clang_getInclusions(unit->handle, add_file, &files);
     return files;
+}
+
+bool line_mentions(Location where, const char *words)
+{
+    const char *line = source_at((Location){where.file, where.line, 1});
+    Tokens tokens = tokenize(copy_text(line, strcspn(line, "\r\n")));
+    for (size_t at = 0; at < tokens.count; at++)
+        if (among(tokens.items[at].text, words))
+            return true;
+    return false;
 }

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     Location where;
     const char *message;
-    bool in_main_file;
+    bool in_main_file, in_system_header;
     unsigned offset;
 } Complaint;
 
@@ -31,6 +31,9 @@ List files_of(const Unit *unit);
 
 /* The flags that let the parser find deepcopy's, the compiler's and CUDA's headers. */
 void add_search_paths(List *flags);
+
+/* Does the line at this place hold one of the words? */
+bool line_mentions(Location where, const char *words);
 
 const char *take_string(CXString string);
 const char *name_of(CXCursor cursor);

@@ -1,0 +1,87 @@
+/* A last look at the generated code, with the bodies of the functions that it calls. */
+#include "files.h"
+#include "parse.h"
+#include "unit.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *function;
+    const Program *program;
+    Map visited;
+} Search;
+
+static void search_function(Search *search, CXCursor function);
+
+/* This unit reaches the headers from the output's folder, by other paths than the user's. */
+static Location as_given(const Program *program, Location where)
+{
+    foreach (const char, file, program->files)
+        if (same_file(file, where.file))
+            return (Location){file, where.line, where.column};
+    return where;
+}
+
+/* Generated code gets a copy of its own of a header's static variable, which nobody sets. */
+static enum CXChildVisitResult find_statics(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    Search *search = data;
+    if (cursor.kind != CXCursor_DeclRefExpr && cursor.kind != CXCursor_MemberRefExpr)
+        return CXChildVisit_Recurse;
+    CXCursor target = clang_getCursorReferenced(cursor);
+    if (clang_Location_isInSystemHeader(clang_getCursorLocation(target)))
+        return CXChildVisit_Recurse;
+    if (target.kind == CXCursor_FunctionDecl || target.kind == CXCursor_CXXMethod)
+        search_function(search, clang_getCursorDefinition(target));
+    else if (target.kind == CXCursor_VarDecl &&
+             clang_getCursorLinkage(target) == CXLinkage_Internal &&
+             !clang_isConstQualifiedType(clang_getCanonicalType(clang_getCursorType(target))))
+        error(as_given(search->program, location_of(cursor)),
+              "an annotation calls '%s', but '%s' is static, so generated code would see a copy of "
+              "its own; declare it extern, or const",
+              search->function, name_of(target));
+    return CXChildVisit_Recurse;
+}
+
+static void search_function(Search *search, CXCursor function)
+{
+    if (clang_Cursor_isNull(function) ||
+        !first_time(&search->visited, take_string(clang_getCursorUSR(function))))
+        return;
+    const char *caller = search->function;
+    search->function = name_of(function);
+    clang_visitChildren(function, find_statics, search);
+    search->function = caller;
+}
+
+static enum CXChildVisitResult find_evaluators(CXCursor cursor, CXCursor parent,
+                                               CXClientData search)
+{
+    (void)parent;
+    if (cursor.kind == CXCursor_FunctionDecl && starts_with(name_of(cursor), "dc") &&
+        ends_with(name_of(cursor), "_evaluate"))
+        search_function(search, cursor);
+    return cursor.kind == CXCursor_Namespace && !*name_of(cursor) ? CXChildVisit_Recurse
+                                                                  : CXChildVisit_Continue;
+}
+
+void parse_generated(const Program *program, const char *header, const char *source)
+{
+    Unit unit;
+    if (!open_generated_unit(&unit, program, header, source))
+        return;
+    /* The bodies of the headers' own functions are for the real compiler to judge. */
+    foreach (const Complaint, complaint, complaints_of(&unit)) {
+        if (!complaint->in_main_file)
+            continue;
+        const char *line = source + complaint->offset + 1 - complaint->where.column;
+        line += strspn(line, " ");
+        error((Location){program->options->headers.items[0], 1, 1},
+              "the code for this header would not compile: %s", complaint->message);
+        note(NOWHERE, "in the line: %.*s", (int)strcspn(line, "\n"), line);
+    }
+    clang_visitChildren(clang_getTranslationUnitCursor(unit.handle), find_evaluators,
+                        &(Search){.program = program});
+    close_unit(&unit);
+}
