@@ -1,0 +1,25 @@
+# libFuzzer targets, built with clang whatever the project's compiler. Each test is a short seeded
+# run; for a long one, start the program by hand with the same -dict.
+
+clang = find_program('clang', required: false)
+fuzzer_library = 'libclang_rt.fuzzer-@0@.a'.format(host_machine.cpu_family())
+if not clang.found() or not fs.is_absolute(run_command(clang, '-print-file-name=' + fuzzer_library, check: false).stdout().strip())
+  subdir_done()
+endif
+
+fuzzer_command = [
+  clang, '-std=c11', '-D_GNU_SOURCE', '-g', '-O1', '-I' + public_include_dir,
+  '-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all',
+  '@INPUT@', '-o', '@OUTPUT@',
+]
+
+annotation_fuzzer = custom_target('fuzz-annotations',
+  input: ['annotations.c', annotation_parser_sources],
+  output: 'fuzz-annotations',
+  depend_files: annotation_parser_headers,
+  command: fuzzer_command + ['-I' + meson.project_source_root() / 'gen'])
+test('fuzz-annotations', find_program('env'),
+  args: [annotation_fuzzer.full_path(), '-seed=1', '-runs=50000', '-max_len=128',
+         '-dict=' + meson.current_source_dir() / 'annotations.dict'],
+  depends: annotation_fuzzer,
+  timeout: 300)

@@ -1,0 +1,45 @@
+# For the scripts that test dcgen as a program, here and in golden/ and reject/.
+dcgen_test_settings = {
+  'protocol': 'tap',
+  'timeout': 300,
+  'depends': dcgen,
+  'env': {
+    'DCGEN': dcgen.full_path(),
+    'INCLUDE': public_include_dir,
+    'CC': ' '.join(cc.cmd_array()),
+    'CXX': have_cpp ? ' '.join(meson.get_compiler('cpp').cmd_array()) : '',
+  },
+}
+
+test('dcgen-command', find_program('command.sh'), kwargs: dcgen_test_settings)
+test('dcgen-examples', find_program('examples.sh'),
+  args: files('../../docs/annotations.md', '../../docs/recipes.md'),
+  kwargs: dcgen_test_settings)
+
+generated_code_sources = ['expressions.c', 'forms.c', dcgen_generator.process('forms.h')]
+if have_cpp
+  generated_code_sources += ['classes.cpp', custom_target('classes.dc',
+    input: 'classes.hpp',
+    output: ['classes.dc.cpp', 'classes.dc.h'],
+    depfile: 'classes.dc.d',
+    command: dcgen_command)]
+endif
+test('dcgen-code', executable('generated-code', generated_code_sources,
+    override_options: have_cpp ? ['cpp_std=c++17'] : [],
+    dependencies: [support_dep, deepcopy_static_dep]),
+  kwargs: test_backends['host'])
+
+# That nvcc takes it is the test.
+if have_cuda
+  particles = custom_target('particles.dc',
+    input: 'particles.cuh',
+    output: ['particles.dc.cu', 'particles.dc.h'],
+    depfile: 'particles.dc.d',
+    command: dcgen_command)
+  custom_target('particles.dc.o',
+    input: particles[0],
+    output: 'particles.dc.o',
+    depfile: 'particles.dc.o.d',
+    command: nvcc_command + nvcc_compile,
+    build_by_default: true)
+endif

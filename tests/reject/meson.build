@@ -1,0 +1,1 @@
+test('dcgen-reject', find_program('run.sh'), kwargs: dcgen_test_settings)

@@ -1,0 +1,4 @@
+typedef struct {
+    int n;
+    int *values;
+} Vector;
