@@ -44,6 +44,16 @@ static inline unsigned dci_count_bits(uint64_t bits)
     return (unsigned)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fu) * 0x0101010101010101u >> 56);
 }
 
+/* The builtin only asks for a shared copy on x86, which a store then has to wait to upgrade. */
+static inline void dci_prefetch_to_write(const volatile void *address)
+{
+#ifdef __x86_64__
+    __asm__("prefetchw (%0)" : : "r"(address));
+#else
+    __builtin_prefetch((const void *)address, 1);
+#endif
+}
+
 /* A slot may be misaligned, and has some other pointer type. */
 static inline uintptr_t dci_load_address(const void *slot)
 {

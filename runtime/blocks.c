@@ -153,9 +153,10 @@ static span read_block(const layout *l, chunk *c, size_t from)
     return block;
 }
 
-static unsigned zone_of(unsigned direction, uint64_t align)
+static unsigned zone_of(unsigned direction, unsigned flags, uint64_t align)
 {
-    return direction * DCI_ALIGNMENTS + dci_log2(DCI_MAX_ALIGN) - dci_log2(align);
+    unsigned kind = 2 * direction + !(flags & DCI_HOLDS_SLOTS);
+    return kind * DCI_ALIGNMENTS + dci_log2(DCI_MAX_ALIGN) - dci_log2(align);
 }
 
 /* One past the end of an array is never the start of the next block. */
@@ -230,7 +231,7 @@ static void place_block(const layout *l, chunk *c, dci_marker *marker, const spa
         (void)combine(&p, start_on(block->start, block->align));
     uint64_t align = (p.mask | (LEAST_ALIGN - 1)) + 1,
              lead = (block->start + p.delta) & (align - 1);
-    unsigned zone = zone_of(block->mixed ? MIXED : direction_of(block->any), align);
+    unsigned zone = zone_of(block->mixed ? MIXED : direction_of(block->any), block->any, align);
     bool pointed = block->at_end & (1u << DCI_ROLE_REF | 1u << DCI_ROLE_EMPTY);
     uint64_t offset = c->bytes[zone] + lead;
     dci_piece *pieces = marker ? l->planner->plan->pieces + c->pieces[zone] : NULL;
@@ -287,7 +288,7 @@ static inline __attribute__((always_inline)) size_t place_alike(const layout *l,
     const uint64_t align = large ? DCI_ARENA_ALIGN : LEAST_ALIGN, misaligned = form->align - 1;
     const uint64_t kept = large ? 0 : LEAST_ALIGN - 1, flags = make_size(0, flags_of(form));
     const uint32_t id = form->id;
-    const unsigned zone = zone_of(direction_of(form->travel), align);
+    const unsigned zone = zone_of(direction_of(form->travel), flags_of(form), align);
     dci_piece *piece = marker ? l->planner->plan->pieces + c->pieces[zone] : NULL;
     uint64_t offset = c->bytes[zone], payload = 0;
     const dci_pair *e = first;
@@ -410,8 +411,10 @@ static void place_zones(const layout *l, size_t firsts[DCI_DIRECTIONS])
         uint64_t align = DCI_MAX_ALIGN >> zone % DCI_ALIGNMENTS;
         uint64_t offset = plan->bytes ? dci_round_up(plan->bytes + 1, align) : 0;
         size_t first = piece;
-        if (zone % DCI_ALIGNMENTS == 0)
-            firsts[zone / DCI_ALIGNMENTS] = first;
+        size_t kind = zone / DCI_ALIGNMENTS;
+        if (zone % (2 * DCI_ALIGNMENTS) == 0)
+            firsts[kind / 2] = first;
+        const uint64_t start = offset;
         for (chunk *c = l->chunks; c < l->chunks + l->chunk_count; c++) {
             uint64_t pieces = c->pieces[zone], bytes = c->bytes[zone];
             c->pieces[zone] = piece;
@@ -422,6 +425,8 @@ static void place_zones(const layout *l, size_t firsts[DCI_DIRECTIONS])
         if (piece == first)
             continue;
         plan->zones[plan->zone_count++] = (dci_zone){plan->pieces + first, piece - first};
+        if (kind % 2 == 0)
+            dci_add_marked_range(l->planner, start, offset);
         plan->bytes = offset;
         plan->align = dci_max(plan->align, align);
     }

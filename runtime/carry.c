@@ -97,8 +97,15 @@ size_t dci_carry_bytes(const dci_vector *moves)
 dc_status dci_carry(dci_device *device, const dci_vector *moves, const char *from, char *to,
                     char *room)
 {
-    if (moves->count > FEW_MOVES)
-        return dci_gather(device, moves, (uintptr_t)from, (uintptr_t)to, room);
+    if (moves->count > FEW_MOVES) {
+        /* A copy from pageable memory has read its source when it returns. */
+        dci_move *table = dci_allocate(dci_gather_room(moves));
+        dc_status status =
+            table ? dci_gather(device, moves, (uintptr_t)from, (uintptr_t)to, table, room)
+                  : DCI_NO_MEMORY();
+        dci_free(table);
+        return status;
+    }
     for (size_t i = 0; i < moves->count; i++) {
         dci_move move = ((const dci_move *)moves->data)[i];
         DCI_TRY(dci_device_copy(device, to + move.to, from + move.from, move.bytes, DCI_ON_DEVICE));

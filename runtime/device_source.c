@@ -5,7 +5,7 @@
 enum { ASKED = 1, FIRST_LENGTH }; /* values in `known`, beside views */
 enum { KEY_BYTES, KEY_STRING };
 enum {
-    SUSPECT_BYTES = 64 << 10, /* larger extents are checked before a kernel reads them */
+    TRUSTED_BYTES = 64 << 10, /* larger extents are checked before a kernel reads them */
     CHASE_STARTS = 64, /* with more nodes than this, a round for each level is quick enough */
     CHASE_NODE_BYTES = 4096,
     CHASE_ARRAY = 8,
@@ -24,9 +24,8 @@ static dci_answer look_up(dci_device_source *s, const dci_key *key, dci_vector *
 
 static dci_answer admit(dci_source *source, uintptr_t at, size_t bytes)
 {
-    enum { FIRST_PAGE = 4096 };
     const dci_backend *backend = ((dci_device_source *)source)->fetcher.device.backend;
-    if (at >= FIRST_PAGE && (bytes < SUSPECT_BYTES || backend->may_hold(at, bytes)))
+    if (at >= DCI_FIRST_PAGE && (bytes <= TRUSTED_BYTES || backend->may_hold(at, bytes)))
         return DCI_YES;
     return dci_refuse(source, DC_ERR_DATA,
                       "are not all device memory: the pointer or its count is garbage");
@@ -68,8 +67,9 @@ static dci_answer pass(dci_source *source, uintptr_t at, const char **view)
 
 static const char *recall(dci_source *source, uintptr_t at, size_t bytes)
 {
-    uint64_t view =
-        dci_table_get(&((dci_device_source *)source)->known, DCI_KEY(at, bytes, KEY_BYTES));
+    dci_device_source *s = (dci_device_source *)source;
+    uint64_t view = s->ahead ? dci_table_get(&s->known, DCI_KEY(at, bytes, KEY_BYTES)) : 0;
+    s->ahead -= view > ASKED;
     return view == ASKED ? NULL : (const char *)view;
 }
 
@@ -143,6 +143,7 @@ static dc_status look_ahead(dci_device_source *s, const dci_task *tasks, size_t 
         return DC_OK;
     size_t starts = trail.count;
     DCI_TRY(dci_fetch_trail(&s->fetcher, &trail, &s->links, s->catalog->shape_count));
+    s->ahead = trail.count - starts;
     for (size_t i = starts; i < trail.count; i++) {
         const char *view;
         size_t bytes = s->catalog->shapes[trail.shape[i]]->type->size;
@@ -200,6 +201,7 @@ static dc_status fetch_bytes(dci_device_source *s, dci_task *tasks, size_t count
 static dc_status fetch(dci_source *source, dci_task *tasks, size_t count)
 {
     dci_device_source *s = (dci_device_source *)source;
+    s->ahead = 0;
     if (count)
         DCI_TRY(look_ahead(s, tasks, count));
     DCI_TRY(fetch_bytes(s, tasks, count));
@@ -217,6 +219,7 @@ dc_status dci_open_device_source(dci_device_source *source, const dc_options *op
     *source = (dci_device_source){.source = {.see = see,
                                              .pass = pass,
                                              .admit = admit,
+                                             .trusted_bytes = TRUSTED_BYTES,
                                              .measure = measure,
                                              .recall = recall,
                                              .fetch = fetch}};

@@ -1,8 +1,9 @@
 #include "fetch.h"
 
 #include "error.h"
+#include "stream.h"
 
-enum { ALIGN = 256, LEAST_ROOM = 1 << 20 };
+enum { ALIGN = 256, LEAST_ROOM = 1 << 20, GENEROUS = 64 << 20 };
 
 size_t dci_gather_room(const dci_vector *moves)
 {
@@ -13,27 +14,21 @@ size_t dci_gather_room(const dci_vector *moves)
 }
 
 dc_status dci_gather(dci_device *device, const dci_vector *moves, uintptr_t from, uintptr_t to,
-                     char *room)
+                     dci_move *table, char *room)
 {
-    size_t bytes = dci_gather_room(moves), count = 0;
-    dci_move *table = dci_allocate(bytes);
-    if (!table)
-        return DCI_NO_MEMORY();
+    size_t count = 0;
     for (size_t i = 0; i < moves->count; i++) {
         dci_move move = ((const dci_move *)moves->data)[i];
         for (uint64_t at = 0; at < move.bytes; at += DCI_MOVE_BYTES)
             table[count++] = (dci_move){from + move.from + at, to + move.to + at,
                                         dci_min(DCI_MOVE_BYTES, move.bytes - at)};
     }
-    /* A copy from pageable memory has read its source when it returns. */
-    dc_status status = dci_device_copy(device, room, table, bytes, DCI_TO_DEVICE);
-    dci_free(table);
-    DCI_TRY(status);
+    DCI_TRY(dci_device_copy(device, room, table, count * sizeof *table, DCI_TO_DEVICE));
     device->totals.kernel_launches++;
     return device->backend->gather(device, (const dci_move *)room, count);
 }
 
-void dci_close_fetcher(dci_fetcher *fetcher)
+static void free_room(dci_fetcher *fetcher)
 {
     if (fetcher->room)
         dci_device_drain(&fetcher->device);
@@ -42,12 +37,17 @@ void dci_close_fetcher(dci_fetcher *fetcher)
     fetcher->room_bytes = 0;
 }
 
+void dci_close_fetcher(dci_fetcher *fetcher)
+{
+    free_room(fetcher);
+    dci_free_staging(&fetcher->staging, &fetcher->device);
+}
+
 static dc_status make_room(dci_fetcher *fetcher, size_t bytes)
 {
-    enum { GENEROUS = 64 << 20 };
     if (bytes <= fetcher->room_bytes)
         return DC_OK;
-    dci_close_fetcher(fetcher);
+    free_room(fetcher);
     /* Rounds tend to double in size, and an allocation costs more than most of them. */
     bytes = dci_max(dci_max(bytes, dci_min(8 * bytes, GENEROUS)), LEAST_ROOM);
     DCI_TRY(dci_device_allocate(&fetcher->device, bytes, &fetcher->room));
@@ -64,14 +64,22 @@ static dc_status bring(dci_fetcher *fetcher, void *out, const char *from, size_t
 dc_status dci_fetch(dci_fetcher *fetcher, const dci_vector *moves, char *out, size_t bytes)
 {
     dci_device *device = &fetcher->device;
-    size_t table = dci_round_up(dci_gather_room(moves), ALIGN);
+    size_t table = dci_round_up(dci_gather_room(moves), ALIGN), chunk = dci_min(bytes, GENEROUS);
     if (!table)
         return DC_OK;
+    dci_lane *lane;
     DCI_TRY(make_room(fetcher, table + bytes));
-    char *result = fetcher->room + table;
+    DCI_TRY(
+        dci_take_lane(&fetcher->staging, device, dci_max(table, chunk), DCI_HOST_WRITES, &lane));
+    char *result = fetcher->room + table, *staged = lane->mapping.memory;
     DCI_TRY(device->backend->zero(device, result, bytes));
-    DCI_TRY(dci_gather(device, moves, 0, (uintptr_t)result, fetcher->room));
-    return bring(fetcher, out, result, bytes);
+    DCI_TRY(dci_gather(device, moves, 0, (uintptr_t)result, (dci_move *)staged, fetcher->room));
+    for (size_t at = 0; at < bytes; at += chunk) {
+        chunk = dci_min(chunk, bytes - at);
+        DCI_TRY(bring(fetcher, staged, result + at, chunk));
+        dci_copy_in_parallel(out + at, staged, chunk, device->options.threads);
+    }
+    return DC_OK;
 }
 
 dc_status dci_fetch_lengths(dci_fetcher *fetcher, dci_string *strings, size_t count)

@@ -2,18 +2,20 @@
 #ifndef DCI_FETCH_H
 #define DCI_FETCH_H
 
-#include "backend.h"
 #include "buffer.h"
+#include "staging.h"
 
 /* The device memory that dci_gather needs for its table. `moves` holds dci_moves. */
 size_t dci_gather_room(const dci_vector *moves);
-/* Queues the moves, with `from` and `to` added to their addresses. */
+/* Queues the moves, with `from` and `to` added to their addresses. `table` is as large as `room`,
+ * on the host. */
 dc_status dci_gather(dci_device *device, const dci_vector *moves, uintptr_t from, uintptr_t to,
-                     char *room);
+                     dci_move *table, char *room);
 
 /* A device, and memory there to work in. Starts as zeros, but for `device`. */
 typedef struct {
     dci_device device;
+    dci_staging staging;
     char *room;
     size_t room_bytes;
 } dci_fetcher;

@@ -2,7 +2,7 @@
 #include "parallel.h"
 #include "plan.h"
 
-enum { FENCE_PIECES = 64, FENCED_ZONE = 4096, BATCH = 32 };
+enum { FENCE_PIECES = 64, FENCED_ZONE = 4096, BATCH = 64 };
 
 static inline bool holds(const dci_piece *piece, uintptr_t address)
 {

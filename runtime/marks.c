@@ -2,40 +2,68 @@
  * a record for each, and puts them in order, once each, however the extents overlap. */
 #include "planner.h"
 
-enum { RUN_ELEMENTS = 4096, CLEAR_WORDS = 1 << 15 };
+enum { RUN_ELEMENTS = 4096, GROUP_TILES = 32, PARALLEL_TILES = 256 };
 
 typedef struct {
     const dci_form *form;
     uint64_t offset, count, delta;
 } run;
 
-typedef struct {
-    _Atomic uint64_t *words;
-    size_t count;
-} bitmap;
+void dci_add_marked_range(dci_planner *planner, uint64_t from, uint64_t to)
+{
+    dci_pair tiles = {from / DCI_TILE_BYTES, dci_divide_up(to, DCI_TILE_BYTES)};
+    dci_pair *next = planner->marked + planner->marked_count;
+    if (planner->marked_count && tiles.key <= next[-1].value)
+        next[-1].value = tiles.value;
+    else
+        planner->marked[planner->marked_count++] = tiles;
+}
 
-static void clear_part(void *state, size_t part, int thread)
+typedef struct {
+    dci_pair tiles;
+    void (*job)(void *state, size_t from, size_t to);
+    void *state;
+} sweep;
+
+static void sweep_group(void *state, size_t group, int thread)
 {
     (void)thread;
-    const bitmap *b = state;
-    size_t from = part * CLEAR_WORDS;
-    memset((void *)(b->words + from), 0, dci_min(CLEAR_WORDS, b->count - from) * sizeof(uint64_t));
+    const sweep *s = state;
+    size_t from = s->tiles.key + group * GROUP_TILES;
+    s->job(s->state, from, dci_min(from + GROUP_TILES, s->tiles.value));
+}
+
+void dci_over_marked_tiles(const dci_planner *planner,
+                           void (*job)(void *state, size_t from, size_t to), void *state)
+{
+    for (size_t i = 0; i < planner->marked_count; i++) {
+        size_t tiles = planner->marked[i].value - planner->marked[i].key;
+        dci_parallel(dci_threads_for(planner->request->options->threads, tiles, PARALLEL_TILES),
+                     dci_divide_up(tiles, GROUP_TILES), sweep_group,
+                     &(sweep){planner->marked[i], job, state});
+    }
+}
+
+static void clear_tiles(void *state, size_t from, size_t to)
+{
+    const dci_planner *planner = state;
+    size_t first = from * DCI_TILE_MARK_WORDS,
+           bytes = (to - from) * DCI_TILE_MARK_WORDS * sizeof(uint64_t);
+    memset((void *)(planner->slot_marks + first), 0, bytes);
+    if (planner->host_marks)
+        memset((void *)(planner->host_marks + first), 0, bytes);
 }
 
 dc_status dci_clear_marks(dci_planner *planner)
 {
-    /* A word to spare, for the upper half of a mask. */
-    size_t words = dci_divide_up(planner->plan->bytes, DCI_TILE_BYTES) * DCI_TILE_MARK_WORDS + 1;
+    size_t tiles = planner->marked_count ? planner->marked[planner->marked_count - 1].value : 0;
+    size_t words = tiles * DCI_TILE_MARK_WORDS;
     bool has_host = planner->request->catalog->has_host;
-    bitmap b = {.count = has_host ? 2 * words : words};
-    b.words = dci_allocate(b.count * sizeof(uint64_t));
-    if (!b.words)
+    planner->slot_marks = dci_allocate((has_host ? 2 * words : words) * sizeof(uint64_t));
+    if (!planner->slot_marks)
         return DCI_NO_MEMORY();
-    dci_parallel(
-        dci_threads_for(planner->request->options->threads, b.count, (size_t)4 * CLEAR_WORDS),
-        dci_divide_up(b.count, CLEAR_WORDS), clear_part, &b);
-    planner->slot_marks = b.words;
-    planner->host_marks = has_host ? b.words + words : NULL;
+    planner->host_marks = has_host ? planner->slot_marks + words : NULL;
+    dci_over_marked_tiles(planner, clear_tiles, planner);
     return DC_OK;
 }
 

@@ -37,6 +37,7 @@ runtime_sources = files(
   'pack.c',
   'parallel.c',
   'phase.c',
+  'pipeline.c',
   'place.c',
   'plan.c',
   'range.c',

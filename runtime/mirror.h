@@ -3,8 +3,8 @@
 #define DCI_MIRROR_H
 
 #include "error.h"
+#include "pipeline.h"
 #include "plan.h"
-#include "staging.h"
 #include "table.h"
 
 /* One allocation: the slot table, then the copy. */
@@ -64,8 +64,6 @@ dc_status dci_on_device(dc_mirror *mirror, const char *call, dci_operation *oper
 dc_status dci_need_host(const dc_mirror *mirror);
 
 /* ---- send.c ---- */
-
-typedef enum { DCI_WAIT, DCI_ASYNC } dci_timing;
 
 /* Sends the plan into a new arena, which replaces the mirror's. It takes the plan over. */
 dc_status dci_send_anew(dc_mirror *mirror, dci_plan *plan, dci_timing timing);

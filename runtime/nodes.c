@@ -38,7 +38,7 @@ static inline bool find_marks(dci_walker *w, region *latest, node *n)
 static inline void enqueue(ring *r, node n)
 {
     __builtin_prefetch((const void *)n.at);
-    __builtin_prefetch((const void *)n.marks, 1);
+    dci_prefetch_to_write(n.marks);
     r->nodes[r->tail++ % RING] = n;
 }
 

@@ -2,7 +2,6 @@
 
 #include "parallel.h"
 #include "phase.h"
-#include "stream.h"
 
 enum { PARALLEL_BYTES = 1 << 20, PART_BYTES = 8 * DCI_TILE_BYTES, LARGE_PIECE = 1024 };
 
@@ -21,12 +20,11 @@ static uint64_t part_start(const job *j, size_t part)
     return dci_min(dci_max(start, j->from), j->to);
 }
 
-static void run(job *j, int team, dci_job *do_part, void (*errand)(void *))
+static void run(job *j, int team, dci_job *do_part)
 {
     size_t parts = j->from < j->to ? dci_divide_up(j->to, PART_BYTES) - j->from / PART_BYTES : 0;
     j->copy = dci_copiers_for(j->to - j->from);
-    dci_parallel_beside(dci_threads_for(team, j->to - j->from, PARALLEL_BYTES), parts, do_part, j,
-                        errand);
+    dci_parallel(dci_threads_for(team, j->to - j->from, PARALLEL_BYTES), parts, do_part, j);
 }
 
 static void write_slots(const dci_packing *packing, dci_slot_cursor slots, uint64_t from,
@@ -64,16 +62,15 @@ static const dci_piece *assemble(dci_copier *copy, const dci_piece *piece, const
 }
 
 /* The same, gaps and all, for pieces that are large enough to stream one by one. */
-static const dci_piece *stream_pieces(const job *j, const dci_piece *piece, const dci_piece *last,
-                                      uint64_t from, uint64_t to, char *out)
+static const dci_piece *stream_pieces(dci_copier *copy, const dci_piece *piece,
+                                      const dci_piece *last, uint64_t from, uint64_t to, char *out)
 {
     static const char zeros[DCI_TILE_BYTES];
     for (uint64_t at = from, end; at < to; at = end) {
         bool inside = piece < last && piece->offset <= at;
         end = piece == last ? to : dci_min(inside ? dci_piece_end(piece) : piece->offset, to);
         bool sent = inside && dci_piece_flags(piece) & DCI_SEND;
-        j->copy.stream(out + (at - from), sent ? (const char *)dci_source_in(piece, at) : zeros,
-                       end - at);
+        copy(out + (at - from), sent ? (const char *)dci_source_in(piece, at) : zeros, end - at);
         piece += inside && end == dci_piece_end(piece);
     }
     return piece;
@@ -81,47 +78,44 @@ static const dci_piece *stream_pieces(const job *j, const dci_piece *piece, cons
 
 /* Small pieces and slots are put together a tile at a time in the cache, and streamed from there:
  * a cache line that is streamed in parts is written once for each. */
+void dci_pack_part(const dci_packing *packing, dci_copiers copiers, uint64_t from, uint64_t to,
+                   char *out)
+{
+    enum { FEW = DCI_TILE_BYTES / LARGE_PIECE };
+    const dci_plan *plan = packing->plan;
+    _Alignas(64) char tile[DCI_TILE_BYTES];
+    const dci_piece *piece = dci_piece_from(plan, from), *last = plan->pieces + plan->piece_count;
+    for (uint64_t end; from < to; out += end - from, from = end) {
+        end = dci_min(from + DCI_TILE_BYTES, to);
+        dci_slot_cursor slots = {0};
+        if (packing->filling != DCI_SLOTS_LATER)
+            slots = dci_slots_over(&plan->table, from, end);
+        if (slots.index == slots.end && (last - piece <= FEW || piece[FEW].offset >= end)) {
+            piece = stream_pieces(copiers.stream, piece, last, from, end, out);
+            continue;
+        }
+        char *work = copiers.stream == memcpy ? out : tile;
+        memset(work, 0, end - from);
+        piece = assemble(copiers.small, piece, last, from, end, work);
+        write_slots(packing, slots, from, end, work);
+        if (work == tile)
+            copiers.stream(out, tile, end - from);
+    }
+}
+
 static void pack_part(void *state, size_t part, int thread)
 {
     (void)thread;
     const job *j = state;
-    const dci_plan *plan = j->plan;
-    _Alignas(64) char tile[DCI_TILE_BYTES];
-    uint64_t from = part_start(j, part), end = part_start(j, part + 1);
-    const dci_piece *piece = dci_piece_from(plan, from), *last = plan->pieces + plan->piece_count;
-    for (uint64_t to; from < end; from = to) {
-        to = dci_min((from | (DCI_TILE_BYTES - 1)) + 1, end);
-        char *out = j->bytes + (from - j->from);
-        dci_slot_cursor slots = {0};
-        if (j->packing->filling != DCI_SLOTS_LATER)
-            slots = dci_slots_over(&plan->table, from, to);
-        enum { FEW = DCI_TILE_BYTES / LARGE_PIECE };
-        bool few = last - piece <= FEW || piece[FEW].offset >= to;
-        if (few && slots.index == slots.end) {
-            piece = stream_pieces(j, piece, last, from, to, out);
-            continue;
-        }
-        char *work = j->copy.stream == memcpy ? out : tile;
-        memset(work, 0, to - from);
-        piece = assemble(j->copy.small, piece, last, from, to, work);
-        write_slots(j->packing, slots, from, to, work);
-        if (work == tile)
-            j->copy.stream(out, tile, to - from);
-    }
+    uint64_t from = part_start(j, part);
+    dci_pack_part(j->packing, j->copy, from, part_start(j, part + 1), j->bytes + (from - j->from));
     dci_fence();
-}
-
-static void run_errand(void *state)
-{
-    const dci_packing *packing = ((const job *)state)->packing;
-    packing->errand(packing->state);
 }
 
 void dci_pack(const dci_packing *packing, uint64_t from, uint64_t to, char *out)
 {
     job j = {packing->plan, packing, from, to, out, {0}};
-    DCI_IN_PHASE(DCI_PHASE_PACK,
-                 run(&j, packing->team, pack_part, packing->errand ? run_errand : NULL));
+    DCI_IN_PHASE(DCI_PHASE_PACK, run(&j, packing->team, pack_part));
 }
 
 static void write_changes(char *to, const char *from, size_t bytes)
@@ -162,7 +156,7 @@ static void unpack_part(void *state, size_t part, int thread)
         if (!(dci_piece_flags(piece) & DCI_ANY_BACK))
             continue;
         if (piece + AHEAD < last && dci_piece_bytes(piece) < LARGE_PIECE)
-            __builtin_prefetch((const void *)piece[AHEAD].source, 1);
+            dci_prefetch_to_write((const void *)piece[AHEAD].source);
         uint64_t end = dci_min(dci_piece_end(piece), to);
         at = dci_max(at, piece->offset);
         for (; slot_ahead && slots.offset < end; slot_ahead = dci_next_slot(&slots)) {
@@ -177,5 +171,5 @@ static void unpack_part(void *state, size_t part, int thread)
 void dci_unpack(const dci_plan *plan, int team, uint64_t from, uint64_t to, const char *in)
 {
     job j = {plan, NULL, from, to, (char *)in, {0}};
-    DCI_IN_PHASE(DCI_PHASE_UNPACK, run(&j, team, unpack_part, NULL));
+    DCI_IN_PHASE(DCI_PHASE_UNPACK, run(&j, team, unpack_part));
 }

@@ -3,6 +3,7 @@
 #define DCI_PACK_H
 
 #include "plan.h"
+#include "stream.h"
 
 typedef enum {
     DCI_SLOTS_LATER,     /* as in the source, for a relocation to overwrite */
@@ -16,13 +17,13 @@ typedef struct {
     int team;
     dci_slot_filling filling;
     uintptr_t base;
-    /* Optional: the caller runs this while the other threads start packing. */
-    void (*errand)(void *state);
-    void *state;
 } dci_packing;
 
 /* Writes the copy's bytes at offsets `from` to `to`, at `out`. What is not sent becomes zeros. */
 void dci_pack(const dci_packing *packing, uint64_t from, uint64_t to, char *out);
+/* The same on this thread alone, as a part of a larger job. The caller fences. */
+void dci_pack_part(const dci_packing *packing, dci_copiers copiers, uint64_t from, uint64_t to,
+                   char *out);
 /* Puts those of the bytes at `in` that come back where they came from, all but the slots. */
 void dci_unpack(const dci_plan *plan, int team, uint64_t from, uint64_t to, const char *in);
 

@@ -77,6 +77,7 @@ static void clear(dci_planner *planner)
     dci_survey_free(planner->survey);
     dci_free((void *)planner->slot_marks);
     planner->slot_marks = planner->host_marks = NULL;
+    planner->marked_count = 0;
 }
 
 static dc_status build(dci_planner *planner, dci_request *request, dci_collector *collect,

@@ -1,8 +1,9 @@
 /* The plan: where each byte of the source lies in the copy, and what each slot holds there.
  *
  * Offsets count from the copy's first block. Blocks are ordered by direction (in, mixed, both ways,
- * out), so that each way is one run of bytes; then by alignment, so that a block's size is all that
- * it does to the next one's offset; then by source address. Scratch comes last. */
+ * out), so that each way is one run of bytes; then those with slots come first, so that the others
+ * need no search for any; then by alignment, so that a block's size is all that it does to the next
+ * one's offset; then by source address. Scratch comes last. */
 #ifndef DCI_PLAN_H
 #define DCI_PLAN_H
 
@@ -50,10 +51,10 @@ static inline uintptr_t dci_source_in(const dci_piece *piece, uint64_t offset)
     return piece->source + (offset - piece->offset);
 }
 
-enum { DCI_DIRECTIONS = 4, DCI_ALIGNMENTS = 9, DCI_ZONES = DCI_DIRECTIONS * DCI_ALIGNMENTS };
+enum { DCI_DIRECTIONS = 4, DCI_ALIGNMENTS = 9, DCI_ZONES = DCI_DIRECTIONS * 2 * DCI_ALIGNMENTS };
 enum { DCI_ARENA_ALIGN = 256, DCI_MAX_ALIGN = 4096 };
 
-/* The pieces of one direction and alignment: in order of both source and offset. */
+/* The pieces that only their source address tells apart: in order of both source and offset. */
 typedef struct {
     const dci_piece *pieces;
     size_t count;

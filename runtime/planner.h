@@ -13,6 +13,9 @@ typedef struct {
     dci_plan *plan;
     /* A bit for each word of the copy that is a slot, and one for each that is DC_HOST. */
     _Atomic uint64_t *slot_marks, *host_marks;
+    /* The tiles that can have marks, in runs of the first and one past the last. */
+    dci_pair marked[DCI_DIRECTIONS * DCI_ALIGNMENTS];
+    size_t marked_count;
     bool has_covered_slots; /* extents with and without pointers overlap */
 } dci_planner;
 
@@ -40,7 +43,12 @@ typedef struct {
 dc_status dci_place_blocks(dci_planner *planner);
 
 /* marks.c */
+/* These offsets hold blocks with slots. Ranges come in order, before the marks are cleared. */
+void dci_add_marked_range(dci_planner *planner, uint64_t from, uint64_t to);
 dc_status dci_clear_marks(dci_planner *planner);
+/* Calls `job` for the marked tiles, a group at a time, with `from` and `to` in tiles. */
+void dci_over_marked_tiles(const dci_planner *planner,
+                           void (*job)(void *state, size_t from, size_t to), void *state);
 void dci_mark_extent(dci_marker *marker, const dci_form *form, uintptr_t start, uint64_t offset,
                      uint64_t bytes);
 /* The same for pieces that are one extent each. */

@@ -136,17 +136,11 @@ static dc_status finish(dc_mirror *mirror, uint64_t from, uint64_t to, const dci
     return status;
 }
 
-static bool is_pipelined(const dc_mirror *mirror, uint64_t from, uint64_t to)
-{
-    return mirror->device.options.flags & DC_PIPELINE && to - from > DCI_CHUNK_BYTES;
-}
-
 static dc_status receive_in_chunks(dc_mirror *mirror, uint64_t from, uint64_t to)
 {
     DCI_TRY(dci_root_from_home(mirror, from, to));
     DCI_TRY(dci_device_wait(&mirror->device));
-    for (size_t i = 0; i < DCI_LANES; i++)
-        DCI_TRY(dci_ready_lane(&mirror->staging.lanes[i], &mirror->device, DCI_CHUNK_BYTES));
+    DCI_TRY(dci_ready_lanes(&mirror->staging, &mirror->device));
     dc_status status = deliver(mirror, from, to, NULL);
     if (status)
         dci_device_drain(&mirror->device);
@@ -156,7 +150,7 @@ static dc_status receive_in_chunks(dc_mirror *mirror, uint64_t from, uint64_t to
 
 dc_status dci_receive(dc_mirror *mirror, uint64_t from, uint64_t to)
 {
-    if (is_pipelined(mirror, from, to))
+    if (dci_is_pipelined(&mirror->device, to - from))
         return receive_in_chunks(mirror, from, to);
     dci_lane *lane;
     DCI_TRY(start(mirror, from, to, &lane));
@@ -178,7 +172,7 @@ static dc_status to_host(dc_mirror *mirror, const void *argument)
     DCI_TRY(dci_need_host(mirror));
     mirror->returning = NULL;
     if (*(const dci_timing *)argument == DCI_WAIT ||
-        is_pipelined(mirror, plan->back_start, plan->back_end))
+        dci_is_pipelined(&mirror->device, plan->back_end - plan->back_start))
         return dci_receive(mirror, plan->back_start, plan->back_end);
     mirror->keeps_staging = true;
     dci_lane *lane;

@@ -5,7 +5,6 @@
 #include "mirror.h"
 #include "pack.h"
 #include "phase.h"
-#include "stream.h"
 
 /* What goes over the wire is the table, if any, and then the copy. Places count from its start. */
 typedef struct {
@@ -14,40 +13,44 @@ typedef struct {
     dci_arena *arena;
     uint64_t table_room, carry_room;
     bool spare_holes;
-    dc_status allocated;
+    dci_copiers copiers;
 } transfer;
 
-static void allocate_arena(void *state)
+/* Unless the arena is there already. */
+static dc_status allocate_arena(void *state)
 {
     transfer *t = state;
+    if (t->arena->memory)
+        return DC_OK;
     const dci_plan *plan = t->packing.plan;
     uint64_t lead = t->carry_room + t->table_room;
     size_t bytes = dci_max(lead + (plan->align - DCI_ARENA_ALIGN) + plan->bytes, DCI_ARENA_ALIGN);
     char *memory;
-    t->allocated = dci_device_allocate(&t->mirror->device, bytes, &memory);
-    if (!t->allocated)
-        *t->arena =
-            (dci_arena){memory, bytes, (char *)dci_round_up((uintptr_t)memory + lead, plan->align)};
+    DCI_TRY(dci_device_allocate(&t->mirror->device, bytes, &memory));
+    *t->arena =
+        (dci_arena){memory, bytes, (char *)dci_round_up((uintptr_t)memory + lead, plan->align)};
+    return DC_OK;
 }
 
-static void fill(transfer *t, uint64_t from, uint64_t to, char *out)
+static void fill(void *state, uint64_t from, uint64_t to, char *out)
 {
+    const transfer *t = state;
     const dci_slot_table *table = &t->packing.plan->table;
-    uint64_t listed = dci_min(dci_min(dci_table_bytes(table), t->table_room), to);
     uint64_t data = dci_max(from, dci_min(t->table_room, to));
-    dci_pack(&t->packing, dci_max(data, t->table_room) - t->table_room,
-             dci_max(to, t->table_room) - t->table_room, out + (data - from));
-    t->packing.errand = NULL;
-    if (from < listed)
-        DCI_IN_PHASE(DCI_PHASE_PACK, dci_copy_in_parallel(out, (const char *)table->tiles + from,
-                                                          listed - from, t->packing.team));
-    listed = dci_max(listed, from);
-    memset(out + (listed - from), 0, data - listed);
+    uint64_t padding = dci_max(from, dci_min(dci_table_bytes(table), data));
+    if (from < padding)
+        t->copiers.stream(out, (const char *)table->tiles + from, padding - from);
+    memset(out + (padding - from), 0, data - padding);
+    if (data < to)
+        dci_pack_part(&t->packing, t->copiers, data - t->table_room, to - t->table_room,
+                      out + (data - from));
+    dci_fence();
 }
 
 /* One copy; but DC_OUT bytes among those that an update sends must keep their contents. */
-static dc_status copy_out(const transfer *t, uint64_t from, uint64_t to, const char *staged)
+static dc_status ship(void *state, uint64_t from, uint64_t to, const char *staged)
 {
+    const transfer *t = state;
     dci_device *device = &t->mirror->device;
     const dci_plan *plan = t->packing.plan;
     char *start = t->arena->data - t->table_room;
@@ -67,23 +70,11 @@ static dc_status copy_out(const transfer *t, uint64_t from, uint64_t to, const c
 static dc_status transmit(transfer *t, uint64_t from, uint64_t to, dci_timing timing)
 {
     dc_mirror *mirror = t->mirror;
-    bool pipelined = mirror->device.options.flags & DC_PIPELINE && to - from > DCI_CHUNK_BYTES;
-    uint64_t lane_bytes = pipelined ? DCI_CHUNK_BYTES : to - from;
-    /* The wire idles while the first chunk is packed, so chunks start small. */
-    for (uint64_t chunk = pipelined ? lane_bytes / 4 : lane_bytes, end; from < to; from = end) {
-        end = dci_min(from + chunk, to);
-        chunk = dci_min(2 * chunk, lane_bytes);
-        dci_lane *lane;
-        DCI_TRY(
-            dci_take_lane(&mirror->staging, &mirror->device, lane_bytes, DCI_HOST_WRITES, &lane));
-        fill(t, from, end, lane->mapping.memory);
-        DCI_TRY(t->allocated);
-        lane->state = DCI_LANE_QUEUED;
-        DCI_TRY(copy_out(t, from, end, lane->mapping.memory));
-        if (pipelined || timing == DCI_ASYNC)
-            DCI_TRY(dci_mark_lane(lane, &mirror->device));
-    }
-    return DC_OK;
+    t->copiers = dci_copiers_for(to - from);
+    dci_cargo cargo = {t, allocate_arena, fill, ship};
+    if (from >= to)
+        return allocate_arena(t);
+    return dci_send_cargo(&mirror->staging, &mirror->device, &cargo, from, to, timing);
 }
 
 static void keep_root_value(dc_mirror *mirror, const dci_plan *plan, uint64_t from, uint64_t to)
@@ -105,14 +96,12 @@ dc_status dci_send_in_place(dc_mirror *mirror, const dci_plan *plan, uint64_t fr
                             dci_timing timing)
 {
     dci_arena *arena = &mirror->layout.arena;
-    transfer t = {.mirror = mirror,
-                  .packing = {.plan = plan,
-                              .team = mirror->device.options.threads,
-                              .filling = DCI_SLOTS_RELOCATED,
-                              .base = (uintptr_t)arena->data},
-                  .arena = arena,
-                  .spare_holes = plan->has_holes};
-    DCI_TRY(transmit(&t, from, dci_max(from, dci_min(to, plan->send_end)), timing));
+    transfer t = {
+        .mirror = mirror,
+        .packing = {.plan = plan, .filling = DCI_SLOTS_RELOCATED, .base = (uintptr_t)arena->data},
+        .arena = arena,
+        .spare_holes = plan->has_holes};
+    DCI_TRY(transmit(&t, from, dci_min(to, plan->send_end), timing));
     DCI_TRY(dci_root_to_home(mirror, from, to));
     if (timing == DCI_WAIT)
         DCI_TRY(dci_settle(mirror));
@@ -140,16 +129,12 @@ static dc_status fill_arena(dc_mirror *mirror, dci_layout *layout, const dci_vec
 {
     dci_device *device = &mirror->device;
     const dci_plan *plan = &layout->plan;
-    transfer t = {
-        .mirror = mirror,
-        .packing = {plan, device->options.threads, DCI_SLOTS_LATER, 0, allocate_arena, &t},
-        .arena = &layout->arena,
-        .table_room = dci_round_up(dci_table_bytes(&plan->table), DCI_ARENA_ALIGN),
-        .carry_room = dci_round_up(dci_carry_bytes(carries), DCI_ARENA_ALIGN)};
+    transfer t = {.mirror = mirror,
+                  .packing = {.plan = plan, .filling = DCI_SLOTS_LATER},
+                  .arena = &layout->arena,
+                  .table_room = dci_round_up(dci_table_bytes(&plan->table), DCI_ARENA_ALIGN),
+                  .carry_room = dci_round_up(dci_carry_bytes(carries), DCI_ARENA_ALIGN)};
     DCI_TRY(transmit(&t, 0, t.table_room + plan->send_end, timing));
-    if (t.packing.errand)
-        allocate_arena(&t);
-    DCI_TRY(t.allocated);
     char *data = layout->arena.data;
     if (plan->outputs.count || plan->bytes > plan->scratch_start)
         DCI_TRY(device->backend->zero(device, data + plan->send_end, plan->bytes - plan->send_end));

@@ -3,12 +3,12 @@
  * unusual in any way they stop, and visit.c takes over. */
 #include "walker.h"
 
-/* The extent's size, or 0 if it is empty, too large or wraps around. */
+/* The extent's size, or 0 if it is empty, too large or at no address. */
 static inline uint64_t usual_bytes(uintptr_t start, uint64_t count, size_t size, uint64_t most)
 {
     uint64_t bytes;
-    bool unusual =
-        __builtin_mul_overflow(count, size, &bytes) || bytes > most || start + bytes < start;
+    bool unusual = __builtin_mul_overflow(count, size, &bytes) || bytes > most ||
+                   start < DCI_FIRST_PAGE || start + bytes < start;
     return unusual ? 0 : bytes;
 }
 
@@ -27,7 +27,7 @@ follow_column(dci_walker *w, const char *view, size_t stride, uint64_t count, si
               const dc_expression *member, uint64_t length, const dci_form *form)
 {
     const size_t size = form->size;
-    const uint64_t most = w->max_bytes;
+    const uint64_t most = dci_min(w->max_bytes, w->source ? w->source->trusted_bytes : UINT64_MAX);
     const uint32_t id = form->id;
     const bool leads_to_structs = form->shape, listed_later = form->node && w->lists_nodes;
     for (uint64_t done = 0; done < count;) {

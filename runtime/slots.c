@@ -1,15 +1,14 @@
 /* Lists a plan's slots, from the marks and the notes, and translates the pointers in them. */
 #include "planner.h"
 
-enum { PARALLEL_SLOTS = 16384, PARALLEL_TILES = 4096, GROUP_TILES = 8, GROUP_NOTES = 4096 };
+enum { PARALLEL_SLOTS = 16384, GROUP_TILES = 8, GROUP_NOTES = 4096 };
 enum { TILE_WORDS = DCI_TILE_BYTES / 8, AHEAD = 32 };
 #define DROPPED UINT64_MAX
 
 typedef struct {
     dci_planner *planner;
     const char *packed;
-    size_t marked_tiles; /* scratch has notes only */
-    uint64_t *counts;    /* by tile */
+    uint64_t *counts; /* by tile */
     atomic_bool left_as_bytes;
     _Atomic uint64_t pointers;
 } lister;
@@ -97,7 +96,7 @@ static dci_slot stronger(dci_slot a, dci_slot b)
 static bool outranks_marks(const lister *l, uint64_t offset, dci_slot slot)
 {
     const dci_planner *planner = l->planner;
-    if (offset % 8 || offset >> DCI_TILE_BITS >= l->marked_tiles)
+    if (offset % 8 || offset >= planner->plan->scratch_start)
         return true;
     uint64_t word = offset / 512, bit = (uint64_t)1 << offset / 8 % 64;
     if (planner->slot_marks[word] & bit) {
@@ -133,17 +132,16 @@ static uint64_t load_marks(const _Atomic uint64_t *marks, size_t word)
     return marks ? atomic_load_explicit(&marks[word], memory_order_relaxed) : 0;
 }
 
-static void count_group(void *state, size_t group, int thread)
+static void count_marks(void *state, size_t from, size_t to)
 {
-    (void)thread;
     const lister *l = state;
-    size_t end = dci_min(l->marked_tiles, (group + 1) * GROUP_TILES * 16);
-    for (size_t word = group * GROUP_TILES * 16 * DCI_TILE_MARK_WORDS;
-         word < end * DCI_TILE_MARK_WORDS; word++) {
-        uint64_t bits =
-            load_marks(l->planner->slot_marks, word) | load_marks(l->planner->host_marks, word);
-        if (bits)
-            l->counts[word / DCI_TILE_MARK_WORDS] += dci_count_bits(bits);
+    const _Atomic uint64_t *slots = l->planner->slot_marks, *hosts = l->planner->host_marks;
+    for (size_t tile = from; tile < to; tile++) {
+        uint64_t count = 0;
+        for (size_t word = tile * DCI_TILE_MARK_WORDS; word < (tile + 1) * DCI_TILE_MARK_WORDS;
+             word++)
+            count += dci_count_bits(load_marks(slots, word) | load_marks(hosts, word));
+        l->counts[tile] += count;
     }
 }
 
@@ -201,14 +199,18 @@ static void fill_group(void *state, size_t group, int thread)
     const dci_vector *notes = &l->planner->survey->notes;
     size_t from = group * GROUP_TILES, to = dci_min(table->tile_count, from + GROUP_TILES);
     size_t note = dci_lower_bound(notes, (uint64_t)from << DCI_TILE_BITS);
+    const dci_pair *pairs = notes->data;
     uint64_t pointers = 0;
     for (size_t tile = from; tile < to; tile++) {
         dci_slot *slots = table->slots + table->tiles[tile];
         size_t count = table->tiles[tile + 1] - table->tiles[tile];
-        size_t marked = count && tile < l->marked_tiles ? translate_marks(l, tile, slots) : 0;
-        if (marked < count)
-            merge_notes(slots, marked, count, (const dci_pair *)notes->data + note);
-        note += count - marked;
+        size_t noted = 0;
+        while (note + noted < notes->count && pairs[note + noted].key >> DCI_TILE_BITS == tile)
+            noted++;
+        size_t marked = noted < count ? translate_marks(l, tile, slots) : 0;
+        if (noted)
+            merge_notes(slots, marked, count, pairs + note);
+        note += noted;
         for (size_t i = 0; i < count; i++)
             pointers += (slots[i] & DCI_SLOT_POINTS) != 0;
     }
@@ -226,8 +228,7 @@ static bool list(lister *l, size_t tile_count)
     if (!add_scratch_notes(plan, notes) || !dci_sort(notes, team))
         return false;
     settle_notes(l, notes);
-    dci_parallel(dci_threads_for(team, l->marked_tiles, PARALLEL_TILES),
-                 dci_divide_up(l->marked_tiles, (size_t)GROUP_TILES * 16), count_group, l);
+    dci_over_marked_tiles(l->planner, count_marks, l);
     size_t count = 0;
     for (size_t tile = 0; tile < tile_count; tile++)
         count += l->counts[tile];
@@ -248,7 +249,6 @@ dc_status dci_list_slots(dci_planner *planner, const char *packed)
     size_t tile_count = dci_divide_up(planner->plan->bytes, DCI_TILE_BYTES);
     lister l = {.planner = planner,
                 .packed = packed,
-                .marked_tiles = dci_divide_up(planner->plan->scratch_start, DCI_TILE_BYTES),
                 .counts = dci_allocate_zeroed(tile_count * sizeof *l.counts)};
     bool listed = l.counts && list(&l, tile_count);
     dci_free(l.counts);

@@ -117,7 +117,7 @@ static inline void deal(const sample_sort *s, size_t part, bool move)
             dci_pair *to = s->to + cursors[bucket[i]]++;
             if (move) {
                 *to = pairs[i];
-                __builtin_prefetch(to + 4, 1);
+                dci_prefetch_to_write(to + 4);
             }
         }
     }

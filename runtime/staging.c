@@ -68,7 +68,7 @@ dc_status dci_await_lane(dci_lane *lane, const dci_device *device)
     return status;
 }
 
-dc_status dci_ready_lane(dci_lane *lane, const dci_device *device, size_t bytes)
+static dc_status ready_lane(dci_lane *lane, const dci_device *device, size_t bytes)
 {
     DCI_TRY(dci_await_lane(lane, device));
     if (lane->mapping.bytes >= bytes)
@@ -84,7 +84,14 @@ dc_status dci_ready_lane(dci_lane *lane, const dci_device *device, size_t bytes)
     return status;
 }
 
-static bool is_idle(dci_lane *lane, const dci_device *device)
+dc_status dci_ready_lanes(dci_staging *staging, const dci_device *device)
+{
+    for (size_t i = 0; i < DCI_LANES; i++)
+        DCI_TRY(ready_lane(&staging->lanes[i], device, DCI_CHUNK_BYTES));
+    return DC_OK;
+}
+
+bool dci_lane_is_idle(dci_lane *lane, const dci_device *device)
 {
     if (lane->state == DCI_LANE_MARKED && device->backend->has_passed(lane->event))
         lane->state = DCI_LANE_IDLE;
@@ -96,15 +103,16 @@ dc_status dci_take_lane(dci_staging *staging, const dci_device *device, size_t b
 {
     dci_lane *idle = NULL;
     for (dci_lane *l = staging->lanes; l < staging->lanes + DCI_LANES; l++) {
-        if (l->mapping.bytes >= bytes && (use == DCI_DEVICE_WRITES || is_idle(l, device))) {
+        if (l->mapping.bytes >= bytes &&
+            (use == DCI_DEVICE_WRITES || dci_lane_is_idle(l, device))) {
             *lane = l;
             return DC_OK;
         }
-        if (!idle && is_idle(l, device))
+        if (!idle && dci_lane_is_idle(l, device))
             idle = l;
     }
     *lane = idle ? idle : &staging->lanes[staging->turn++ % DCI_LANES];
-    return dci_ready_lane(*lane, device, bytes);
+    return ready_lane(*lane, device, bytes);
 }
 
 dc_status dci_mark_lane(dci_lane *lane, const dci_device *device)

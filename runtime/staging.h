@@ -33,11 +33,17 @@ typedef enum {
 /* A lane of at least `bytes`. It waits only if every lane is in use. */
 dc_status dci_take_lane(dci_staging *staging, const dci_device *device, size_t bytes,
                         dci_lane_use use, dci_lane **lane);
-/* Waits for this one lane, and gives it at least `bytes`. */
-dc_status dci_ready_lane(dci_lane *lane, const dci_device *device, size_t bytes);
+/* Waits for every lane, and gives each at least DCI_CHUNK_BYTES. */
+dc_status dci_ready_lanes(dci_staging *staging, const dci_device *device);
+bool dci_lane_is_idle(dci_lane *lane, const dci_device *device);
 dc_status dci_await_lane(dci_lane *lane, const dci_device *device);
 /* Lets the lane be used again as soon as the work queued so far is done. */
 dc_status dci_mark_lane(dci_lane *lane, const dci_device *device);
+
+static inline bool dci_is_pipelined(const dci_device *device, uint64_t bytes)
+{
+    return device->options.flags & DC_PIPELINE && bytes > DCI_CHUNK_BYTES;
+}
 
 /* The stream has been waited for. Unless `keep`, the lanes go back to the cache. */
 void dci_settle_staging(dci_staging *staging, bool keep);

@@ -188,7 +188,7 @@ static void run_batch(dci_walker *w)
         marks[count] = is_lone_struct(task)
                            ? dci_marks_of(&walk->visited, task->form->shape->id, task->at)
                            : NULL;
-        __builtin_prefetch((const void *)marks[count], 1);
+        dci_prefetch_to_write(marks[count]);
         batch[count++] = *task;
         if (task->count > DCI_SHORT_ARRAY)
             break;

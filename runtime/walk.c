@@ -92,8 +92,9 @@ dci_walker *dci_new_walker(dci_shared_walk *walk)
     memset(w, 0, offsetof(dci_walker, found));
     w->walk = walk;
     w->source = walk->request->source;
-    w->quick = !w->source && !walk->tracing && !walk->request->note_all;
-    w->lists_nodes = w->quick && walk->allowance == UINT64_MAX;
+    w->quick =
+        (!w->source || w->source->trusted_bytes) && !walk->tracing && !walk->request->note_all;
+    w->lists_nodes = w->quick && !w->source && walk->allowance == UINT64_MAX;
     w->max_bytes = dci_min(walk->request->options->max_bytes, DCI_MAX_BYTES);
     return w;
 }

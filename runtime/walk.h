@@ -17,6 +17,8 @@ typedef struct {
     bool idle;              /* their pointers are not followed */
 } dci_task;
 
+enum { DCI_FIRST_PAGE = 4096 };
+
 typedef enum {
     DCI_YES,
     DCI_LATER, /* after the next fetch */
@@ -32,6 +34,8 @@ struct dci_source {
     dci_answer (*pass)(dci_source *source, uintptr_t at, const char **view);
     /* Optional: whether there can be such an extent. */
     dci_answer (*admit)(dci_source *source, uintptr_t at, size_t bytes);
+
+    size_t trusted_bytes; /* an extent up to this size, and past the first page, needs no asking */
 
     /* The rest is for a source that answers DCI_LATER. */
     /* A string's characters, its zero included. */

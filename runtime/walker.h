@@ -69,7 +69,7 @@ typedef struct {
 struct dci_walker {
     dci_shared_walk *walk;
     dci_source *source;
-    bool quick;       /* the host's memory, and nobody asks for more than the extents */
+    bool quick;       /* nobody asks for more than the extents, and the source trusts most */
     bool missed;      /* the source said DCI_LATER */
     bool insist;      /* a failure counts even when skimming */
     bool lists_nodes; /* see nodes.c */
