@@ -4,6 +4,10 @@ api_0_1_code = custom_target(
   depfile: '@BASENAME@.dc.d',
   command: dcgen_command)
 
+test('api-0.1',
+  executable('api-0.1', 'api_0_1.c', api_0_1_code, dependencies: deepcopy_dep),
+  args: meson.current_build_dir() / 'api-0.1.image')
+
 if have_cuda
   api_0_1_object = custom_target(
     input: 'api_0_1_cuda.cu',
