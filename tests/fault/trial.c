@@ -70,6 +70,7 @@ static const char *call_with_fault(const campaign *c, stage *stage, long spared)
 {
     uint64_t digest = source_digest();
     const dc_mirror *mirror = stage->mirror;
+    const void *image = stage->image;
     fail_after(c->kind, spared, c->all_that_follow);
     dc_status status = c->trial->call(stage);
     const char *failed = stop_failing();
@@ -80,6 +81,7 @@ static const char *call_with_fault(const campaign *c, stage *stage, long spared)
                   "call %ld, %s, gave %s: %s", spared, failed ? failed : "which never came",
                   dc_status_name(status), dc_last_error());
     ck_assert_ptr_eq(stage->mirror, mirror);
+    ck_assert_ptr_eq(stage->image, image);
     ck_assert_ptr_null(stage->graph);
     bool may_be_torn = c->kind == FAULT_CUDART && c->options.flags & DC_PIPELINE;
     ck_assert_msg(may_be_torn || source_digest() == digest, "call %ld, %s, changed the host's data",
@@ -100,6 +102,7 @@ static bool run_once(const campaign *c, long spared, dc_var variable)
     const char *failed = call_with_fault(c, &stage, spared);
     c->trial->verify(&stage);
 
+    library_free(stage.image);
     dc_graph_free(stage.graph);
     dc_release(stage.mirror);
     source_destroy();

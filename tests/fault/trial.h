@@ -11,6 +11,8 @@ typedef struct {
     Scene *scene;
     dc_mirror *mirror;
     dc_graph *graph;
+    void *image;
+    size_t image_bytes;
     dc_var variable; /* as large as a Scene */
 } stage;
 

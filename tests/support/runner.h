@@ -34,9 +34,10 @@ void test_add(const TTest *test, const char *variant, int index, test_backends b
 #define HOST_TEST(name) TEST_WITH(name, test_add(test, "default", 0, ON_HOST))
 #define GPU_TEST(name) TEST_WITH(name, test_add(test, "default", 0, ON_GPU))
 /* A case for each row of a table whose rows have a `label`. */
-#define TEST_EACH(name, table)                                                                     \
+#define TEST_EACH(name, table) TEST_EACH_ON(name, table, ON_BOTH)
+#define TEST_EACH_ON(name, table, backends)                                                        \
     TEST_WITH(name, for (size_t row = 0; row < LENGTH(table); row++)                               \
-                        test_add(test, (table)[row].label, (int)row, ON_BOTH))
+                        test_add(test, (table)[row].label, (int)row, backends))
 
 bool on_gpu(void);
 

@@ -115,10 +115,15 @@ void *__wrap_realloc(void *block, size_t bytes)
     return out_of_memory("realloc") ? NULL : realloc(block, bytes);
 }
 
-void __wrap_free(void *block)
+void library_free(void *block)
 {
     tally_add(HEAP_BLOCKS_HELD, block ? -1 : 0);
     free(block);
+}
+
+void __wrap_free(void *block)
+{
+    library_free(block);
 }
 
 static void *mapped(void *pages, long more_bytes)

@@ -49,6 +49,9 @@ const char *stop_failing(void);
 /* Tells the library that this device is current, so that one GPU can stand for two. */
 extern int pretended_device;
 
+/* free(), for what the library allocated for its caller. */
+void library_free(void *block);
+
 /* These serve the wrappers. */
 void tally_add(counter which, long amount);
 bool must_fail(fault_kind kind, const char *function);

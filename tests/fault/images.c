@@ -1,0 +1,94 @@
+/* The calls on images, under faults. */
+#include "trial.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static char folder[4096], path[sizeof folder + 16];
+
+/* Fails if a call has left a temporary file behind. */
+static void remove_folder(void *unused)
+{
+    (void)unused;
+    (void)unlink(path);
+    ck_assert_int_eq(rmdir(folder), 0);
+}
+
+static void make_folder(void)
+{
+    const char *parent = getenv("TMPDIR");
+    (void)snprintf(folder, sizeof folder, "%s/deepcopy-XXXXXX", parent ? parent : "/tmp");
+    ck_assert_ptr_nonnull(mkdtemp(folder));
+    (void)snprintf(path, sizeof path, "%s/image", folder);
+    defer(remove_folder, folder);
+}
+
+static dc_status serialize(stage *stage)
+{
+    return dc_serialize(root_of(stage), &stage->options, &stage->image, &stage->image_bytes);
+}
+
+static dc_status deserialize(stage *stage)
+{
+    return dc_deserialize(stage->image, stage->image_bytes, DC_TYPE(Scene), &stage->options,
+                          &stage->graph);
+}
+
+static dc_status save(stage *stage)
+{
+    return dc_save(root_of(stage), path, &stage->options);
+}
+
+static dc_status load(stage *stage)
+{
+    return dc_load(path, DC_TYPE(Scene), &stage->options, &stage->graph);
+}
+
+static dc_status load_to_device(stage *stage)
+{
+    return dc_load_to_device(path, DC_TYPE(Scene), &stage->options, &stage->mirror);
+}
+
+static void make_image(stage *stage)
+{
+    ASSERT_OK(serialize(stage));
+}
+
+/* Every run of these sweeps has the same scene. */
+static void make_file(stage *stage)
+{
+    if (access(path, F_OK) != 0)
+        ASSERT_OK(save(stage));
+}
+
+static void verify_image(stage *stage)
+{
+    ASSERT_OK(deserialize(stage));
+    verify_graph(stage);
+}
+
+static void verify_file(stage *stage)
+{
+    ASSERT_OK(load(stage));
+    verify_graph(stage);
+    ck_assert_int_eq(unlink(path), 0);
+}
+
+static const trial host_trials[] = {
+    {"dc_serialize", NULL, serialize, verify_image, false},
+    {"dc_deserialize", make_image, deserialize, verify_graph, false},
+    {"dc_save", NULL, save, verify_file, false},
+    {"dc_load", make_file, load, verify_graph, false},
+};
+
+TEST_EACH_ON(survives_each_fault, host_trials, ON_HOST)
+{
+    make_folder();
+    sweep(&host_trials[_i]);
+}
+
+TEST(load_to_device_survives_each_fault)
+{
+    make_folder();
+    sweep(&(trial){"dc_load_to_device", make_file, load_to_device, verify_mirror, false});
+}
