@@ -40,7 +40,7 @@ static void *copy_long_list(void *unused)
     return unused;
 }
 
-IDIOM(long_list)
+IDIOM_ON(long_list, MAIN_ROUTES | 1 << ROUTE_CHECKED | 1 << ROUTE_IMAGE)
 {
     on_a_small_stack(copy_long_list);
 }

@@ -217,6 +217,24 @@ TEST(each_element_gets_scratch_of_its_own)
     ASSERT_DEVICE_INTS(PEEK(device[1].state), 4, 200);
 }
 
+TEST(object_reached_twice_has_one_scratch)
+{
+    Job *job = new_job(1000);
+    dc_root roots[] = {DC_ROOT(Job, job, 1), DC_ROOT_IN(Job, job, 1)};
+    dc_mirror *mirror;
+    ASSERT_OK(dc_to_device_many(roots, 2, NULL, &mirror));
+    ASSERT_DEVICE_ZEROS(PEEK(((Job *)dc_device_ptr(keep_mirror(mirror)))->work), 1000);
+    ck_assert_uint_lt(dc_get_stats(mirror).arena_bytes, 5 * sizeof(int) * 1000);
+}
+
+TEST(scratch_adds_up_against_the_limit)
+{
+    dc_mirror *mirror;
+    ASSERT_FAILS(dc_to_device(DC_ROOT(Workspace, ONE(Workspace, 1000, NULL), 1),
+                              &(dc_options){.max_bytes = MIB}, &mirror),
+                 DC_ERR_LIMIT, "Workspace.cells");
+}
+
 TEST(counts_of_scratch_are_checked_beside_null)
 {
     dc_mirror *mirror;

@@ -1,6 +1,7 @@
 /* dc_options, statuses and messages, and calls that are wrong in themselves. */
 #include "routes.h"
 
+#include <deepcopy/schema.h>
 #include <pthread.h>
 #include <string.h>
 #include <unistd.h>
@@ -209,6 +210,22 @@ TEST(limit_counts_shared_bytes_once)
     ASSERT_DEVICE_INTS(dc_device_address(mirror, shared), 10499, 0);
 }
 
+TEST(limit_stops_a_long_list)
+{
+    dc_root root = DC_ROOT(List, new_list(10000), 1);
+    assert_refused(root, &(dc_options){.max_bytes = 100000}, DC_ERR_LIMIT, "max_bytes");
+}
+
+TEST(limit_counts_shared_bytes_once_all_along_the_walk)
+{
+    Net *nets = NEW(Net, 5000);
+    int *shared = source_ints(15000, 0);
+    for (int i = 0; i < 5000; i++)
+        nets[i] = (Net){1, ONE(Layer, 10000, shared + i)};
+    dc_mirror *mirror = mirror_of(DC_ROOT(Net, nets, 5000), &(dc_options){.max_bytes = 1 << 20});
+    ASSERT_DEVICE_INTS(dc_device_address(mirror, shared), 14999, 0);
+}
+
 TEST(limit_stops_a_string_without_an_end)
 {
     source_place_next(SOURCE_BEFORE_GUARD);
@@ -226,9 +243,20 @@ TEST(roots_that_are_wrong)
 {
     assert_refused(DC_ROOT(Vector, NULL, 3), NULL, DC_ERR_ARGUMENT, "NULL");
     assert_refused((dc_root){.first = LIST(int, 0), .count = 1}, NULL, DC_ERR_ARGUMENT, "");
+    assert_refused(DC_ROOT(Vector, wild_pointer(), SIZE_MAX), NULL, DC_ERR_DATA, "Vector");
+    assert_refused(DC_ROOT(Vector, wild_pointer(), SIZE_MAX / 4), NULL, DC_ERR_DATA, "Vector");
     dc_root lost = DC_ROOT(Vector, NULL, 1);
     lost.lookup = DC_ERR_NO_DEVICE;
     assert_refused(lost, NULL, DC_ERR_NO_DEVICE, "");
+}
+
+TEST(code_from_a_later_generator)
+{
+    dc_type type = *DC_TYPE(Vector);
+    type.version++;
+    dc_root root = DC_ROOT(Vector, new_vector(1, 0), 1);
+    root.type = &type;
+    assert_refused(root, NULL, DC_ERR_ARGUMENT, "dcgen");
 }
 
 TEST(null_where_a_handle_belongs)

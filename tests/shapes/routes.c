@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     PAGE = 4096,
@@ -119,6 +121,40 @@ static void *from_mirror(dc_root root, dc_options options)
     return copy;
 }
 
+static void *serialize(dc_root root, const dc_options *options, size_t *bytes)
+{
+    void *image;
+    ASSERT_OK(dc_serialize(root, options, &image, bytes));
+    return defer(free, image);
+}
+
+static void *by_image(dc_root root, dc_options options)
+{
+    size_t bytes;
+    void *image = serialize(root, &options, &bytes);
+    dc_graph *graph;
+    ASSERT_OK(dc_deserialize(image, bytes, root.type, &options, &graph));
+    release_now(image);
+    return keep_graph(graph);
+}
+
+/* Through a file in memory, which spares each case dc_save's wait for the disk. */
+static void *by_loading(dc_root root, dc_options options)
+{
+    size_t bytes;
+    void *image = serialize(root, &options, &bytes);
+    int file = memfd_create("image", 0);
+    ck_assert_int_eq(write(file, image, bytes), bytes);
+    char path[32];
+    (void)snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    test_pool *pool = new_pool();
+    options.allocator = &pool->allocator;
+    dc_mirror *mirror;
+    ASSERT_OK(dc_load_to_device(path, root.type, &options, &mirror));
+    close(file);
+    return view(keep_mirror(mirror), pool->latest);
+}
+
 /* A source that lies against guard pages is also read-only while it is copied. */
 static const struct {
     const char *label;
@@ -127,8 +163,7 @@ static const struct {
     source_place place;
     test_backends backends;
 } route_table[ROUTE_COUNT] = {
-    [ROUTE_DEVICE] = {"device", to_device, 0, SOURCE_IN_HEAP, ON_BOTH},
-    [ROUTE_GUARDED] = {"guarded", to_device, 0, SOURCE_BEFORE_GUARD, ON_BOTH},
+    [ROUTE_DEVICE] = {"device", to_device, 0, SOURCE_BEFORE_GUARD, ON_BOTH},
     [ROUTE_PIPELINE] = {"pipeline", to_device, DC_PIPELINE, SOURCE_AFTER_GUARD, ON_BOTH},
     [ROUTE_CHECKED] = {"checked", to_device, DC_CHECK, SOURCE_IN_HEAP, ON_BOTH},
     [ROUTE_UPDATE] = {"update", by_update, 0, SOURCE_AFTER_GUARD, ON_BOTH},
@@ -136,6 +171,8 @@ static const struct {
     [ROUTE_CLONE] = {"clone", by_clone, 0, SOURCE_BEFORE_GUARD, ON_BOTH},
     [ROUTE_FROM_MIRROR] = {"from_mirror", from_mirror, 0, SOURCE_IN_HEAP, ON_BOTH},
     [ROUTE_FROM_MEMORY] = {"from_memory", from_memory, 0, SOURCE_BEFORE_GUARD, ON_HOST},
+    [ROUTE_IMAGE] = {"image", by_image, 0, SOURCE_BEFORE_GUARD, ON_HOST},
+    [ROUTE_LOADED] = {"loaded", by_loading, 0, SOURCE_IN_HEAP, ON_BOTH},
 };
 
 static route_id route;

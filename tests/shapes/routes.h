@@ -6,7 +6,6 @@
 
 typedef enum {
     ROUTE_DEVICE,
-    ROUTE_GUARDED,
     ROUTE_PIPELINE,
     ROUTE_CHECKED,
     ROUTE_UPDATE,
@@ -14,6 +13,8 @@ typedef enum {
     ROUTE_CLONE,
     ROUTE_FROM_MIRROR,
     ROUTE_FROM_MEMORY,
+    ROUTE_IMAGE,
+    ROUTE_LOADED,
     ROUTE_COUNT
 } route_id;
 

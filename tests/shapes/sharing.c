@@ -213,3 +213,36 @@ IDIOM(ring_with_its_head_inside_another_struct)
     copy_ring(1);
     copy_ring(0);
 }
+
+IDIOM(slot_that_one_way_follows_is_followed)
+{
+    Vector *vector = new_vector(3, 1);
+    Readings *copy = COPY(Readings, ONE(Readings, (void *)vector, vector, vector, NULL));
+    ASSERT_INTS(copy->plain->values, 3, 1);
+
+    vector = new_vector(4, 1);
+    vector->n = 3;
+    copy = COPY(Readings, ONE(Readings, (void *)vector, vector, vector, (void *)vector));
+    ASSERT_INTS(copy->shifted->values, 4, 1);
+}
+
+/* Walking the table once for each of its owners would take 10^9 steps. */
+IDIOM_ON(long_table_with_many_owners, 1 << ROUTE_DEVICE | 1 << ROUTE_CLONE)
+{
+    enum { COUNT = 32000 };
+    source_place_next(SOURCE_IN_HEAP);
+    Matrix *owners = NEW(Matrix, COUNT);
+    owners[0] = *new_matrix(COUNT, 1);
+    for (int i = 1; i < COUNT; i++)
+        owners[i] = owners[0];
+    Matrix *copy = copy_of(DC_ROOT(Matrix, owners, COUNT), NULL);
+    ck_assert_ptr_eq(copy[COUNT - 1].cells, copy[0].cells);
+    assert_matrix(copy, COUNT, 1);
+}
+
+IDIOM(one_table_with_two_row_lengths)
+{
+    Matrix wide = *new_matrix(70, 5), narrow = {70, 2, wide.cells};
+    Matrix *copy = copy_of(DC_ROOT(Matrix, LIST(Matrix, narrow, wide, narrow), 3), NULL);
+    assert_matrix(&copy[1], 70, 5);
+}

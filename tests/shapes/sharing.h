@@ -87,4 +87,22 @@ DC_FIELD(Ticket, ring.next, DC_WHEN(next != &DC_UP(Queue)->head) DC_INSIDE(Ticke
 DC_FIELD(Queue, head.previous, DC_REF);
 DC_FIELD(Ticket, ring.previous, DC_REF);
 
+/* Three readings of one slot. */
+typedef struct {
+    int n;
+    int *values DC_HOST;
+} HostVector;
+
+typedef struct {
+    int n;
+    int *values DC_SECTION(1, n);
+} ShiftedVector;
+
+typedef struct {
+    HostVector *host DC_ONE;
+    Vector *idle DC_COUNT(0) DC_CAPACITY(1);
+    Vector *plain DC_ONE;
+    ShiftedVector *shifted DC_ONE;
+} Readings;
+
 #endif
