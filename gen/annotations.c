@@ -84,18 +84,6 @@ static bool parse_path(Tokens tokens, List *path)
     return false;
 }
 
-/* A C++ type may hold commas between its angle brackets. */
-static size_t end_of_type(Tokens tokens, size_t from)
-{
-    int depth = 0;
-    for (size_t at = from; at < tokens.count; at = closing_bracket(tokens, at) + 1) {
-        depth += token_is(tokens, at, "<") - token_is(tokens, at, ">");
-        if (depth <= 0 && token_is(tokens, at, ","))
-            return at;
-    }
-    return tokens.count;
-}
-
 static bool parse_arguments(Word *word, Tokens tokens)
 {
     size_t at = 0;

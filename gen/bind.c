@@ -155,6 +155,10 @@ static const char *bind_name(Binder *binder, Tokens tokens, size_t at)
         return bind_self(binder, tokens, at);
     if (equal(name, "this") && binder->program->options->language != LANGUAGE_C)
         return bind_self(binder, tokens, at);
+    const Record *self = frame_at(binder->table, binder->expression->self)->record;
+    const char *argument = self ? lookup(&self->arguments, name) : NULL;
+    if (argument)
+        return argument;
     return qualify_name(binder->program, binder->expression->said.word->space, name);
 }
 

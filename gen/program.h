@@ -53,6 +53,7 @@ struct Record {
     const char *refusal; /* why a copy of its bytes would be no copy of it */
     size_t size, align;
     List fields;
+    Map arguments;   /* of a template, as text, by the name of the parameter */
     List names;      /* the Typedefs that stand for it, and its tag as one */
     List directives; /* the DC_FIELD and DC_DEFAULT lines on it */
     Record *host;    /* of an unnamed member: the struct that holds it, and where */

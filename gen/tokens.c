@@ -124,3 +124,14 @@ const char *join(Tokens tokens)
         append(&text, "%s%s", at && tokens.items[at].spaced ? " " : "", tokens.items[at].text);
     return text_of(&text);
 }
+
+size_t end_of_type(Tokens tokens, size_t from)
+{
+    int depth = 0;
+    for (size_t at = from; at < tokens.count; at = closing_bracket(tokens, at) + 1) {
+        depth += token_is(tokens, at, "<") - token_is(tokens, at, ">");
+        if (depth <= 0 && token_is(tokens, at, ","))
+            return at;
+    }
+    return tokens.count;
+}

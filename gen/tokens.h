@@ -26,6 +26,8 @@ bool is_free_name(Tokens tokens, size_t at);
 size_t closing_bracket(Tokens tokens, size_t open);
 /* The first comma outside brackets from `from` on, or tokens.count. */
 size_t next_comma(Tokens tokens, size_t from);
+/* Likewise, but a C++ type may hold commas between its angle brackets. */
+size_t end_of_type(Tokens tokens, size_t from);
 bool balanced(Tokens tokens);
 const char *join(Tokens tokens);
 

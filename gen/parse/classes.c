@@ -1,6 +1,8 @@
 /* What C++ adds to a struct. */
 #include "import.h"
 
+#include <string.h>
+
 /* libclang shows no children of a template's instance, so its template has to answer for it. */
 static List declarations_of(CXCursor record)
 {
@@ -12,13 +14,47 @@ static List declarations_of(CXCursor record)
     return clang_Cursor_isNull(pattern) ? own : children_of(pattern);
 }
 
+static bool is_known(CXCursor base)
+{
+    return clang_getCanonicalType(clang_getCursorType(base)).kind == CXType_Record;
+}
+
 List bases_of(CXCursor record)
 {
     List bases = {0};
     foreach (const CXCursor, child, declarations_of(record))
-        if (child->kind == CXCursor_CXXBaseSpecifier)
+        if (child->kind == CXCursor_CXXBaseSpecifier && is_known(*child))
             push(&bases, child);
     return bases;
+}
+
+/* Bases come first, so a member at offset 0 shows that they are empty. */
+static bool starts_with_member(CXCursor record)
+{
+    List fields = fields_of(clang_getCursorType(record));
+    return fields.count && clang_Cursor_getOffsetOfField(*(const CXCursor *)fields.items[0]) == 0;
+}
+
+/* libclang gives the arguments of an instance only as part of its name. */
+Map template_arguments_of(CXCursor record)
+{
+    Map arguments = {0};
+    CXCursor pattern = clang_getSpecializedCursorTemplate(record);
+    const char *name = strchr(take_string(clang_getCursorDisplayName(record)), '<');
+    if (pattern.kind != CXCursor_ClassTemplate || !name)
+        return arguments;
+    Tokens tokens = tokenize(name);
+    tokens = slice(tokens, 1, tokens.count - 1);
+    size_t at = 0;
+    foreach (const CXCursor, child, children_of(pattern)) {
+        if (child->kind < CXCursor_TemplateTypeParameter ||
+            child->kind > CXCursor_TemplateTemplateParameter || at >= tokens.count)
+            continue;
+        size_t end = end_of_type(tokens, at);
+        insert(&arguments, name_of(*child), join(slice(tokens, at, end)));
+        at = end + 1;
+    }
+    return arguments;
 }
 
 const char *refusal_of(CXCursor record)
@@ -29,6 +65,9 @@ const char *refusal_of(CXCursor record)
             return "it has virtual functions";
         if (clang_isVirtualBase(*child))
             return "it has a virtual base class";
+        if (child->kind == CXCursor_CXXBaseSpecifier && !is_known(*child) &&
+            !starts_with_member(record))
+            refusal = "its base class depends on a template's argument";
         if (clang_CXXMethod_isDefaulted(*child))
             continue;
         if (child->kind == CXCursor_Destructor)
@@ -37,9 +76,6 @@ const char *refusal_of(CXCursor record)
                               clang_CXXConstructor_isMoveConstructor(*child)))
             refusal = "it has a copy or move constructor";
     }
-    foreach (const CXCursor, base, bases_of(record))
-        if (!refusal && clang_getCanonicalType(clang_getCursorType(*base)).kind != CXType_Record)
-            refusal = "its base class depends on a template's argument";
     return refusal;
 }
 

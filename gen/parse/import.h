@@ -31,6 +31,7 @@ List import_words(const Importer *importer, CXCursor owner);
 /* What only C++ has. */
 const char *refusal_of(CXCursor record);
 List bases_of(CXCursor record);
+Map template_arguments_of(CXCursor record);
 bool is_instance(CXCursor record); /* of a template */
 bool is_hidden(CXCursor declaration);
 

@@ -80,7 +80,7 @@ static void convert_leaf(Converter *converter, CXCursor cursor, Node *node)
     node->kind = NODE_CONSTANT;
     if (!evaluate(cursor, &node->value))
         refuse(converter, NULL,
-               format("'%s' is not supported here; move it into an inline function", node->text));
+               "this kind of expression is not supported; move it into an inline function");
     else if (strstr(node->text, "dc_"))
         node->text = NULL;
 }
@@ -167,6 +167,27 @@ static void convert_member(Converter *converter, CXCursor cursor, CXCursor base,
         place_member(converter, target, base, node);
 }
 
+static const char *as_symbol(const char *text)
+{
+    static const char *const words[][2] = {{"and", "&&"},    {"or", "||"},    {"not", "!"},
+                                           {"not_eq", "!="}, {"bitand", "&"}, {"bitor", "|"},
+                                           {"xor", "^"},     {"compl", "~"}};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (equal(text, words[i][0]))
+            return words[i][1];
+    return text;
+}
+
+/* GNU C's `a ?: b` has four children, of which the first and the last were written. */
+static void convert_fallback(Converter *converter, List operands, Node *node)
+{
+    List written = {0};
+    push(&written, operands.items[0]);
+    push(&written, operands.items[0]);
+    push(&written, last(&operands));
+    add_operands(converter, node, NODE_CONDITIONAL, written);
+}
+
 static void convert_operator(Converter *converter, CXCursor cursor, List operands, Node *node)
 {
     const CXCursor *first = operands.items[0], *final = last(&operands);
@@ -176,6 +197,7 @@ static void convert_operator(Converter *converter, CXCursor cursor, List operand
         node->text = text_between(converter, begin_of(cursor), begin_of(*first));
     else
         node->text = text_between(converter, end_of(*first), end_of(cursor));
+    node->text = as_symbol(node->text);
     if (cursor.kind == CXCursor_CompoundAssignOperator || among(node->text, "= ++ --"))
         refuse(converter, NULL,
                format("expressions must be pure, but '%s' changes something%s", node->text,
@@ -260,6 +282,8 @@ static Node *convert(Converter *converter, CXCursor outer)
     else if (kind == CXCursor_UnaryOperator || kind == CXCursor_BinaryOperator ||
              kind == CXCursor_CompoundAssignOperator)
         convert_operator(converter, cursor, operands, node);
+    else if (kind == CXCursor_UnexposedExpr && operands.count == 4 && strchr(node->text, '?'))
+        convert_fallback(converter, operands, node);
     else if (kind == CXCursor_CallExpr)
         convert_call(converter, cursor, operands, node);
     else if (operands.count &&

@@ -109,13 +109,13 @@ static Field *import_field(Importer *importer, CXCursor cursor, Record *record)
     field->bit_offset = (size_t)clang_Cursor_getOffsetOfField(cursor);
     field->bits =
         clang_Cursor_isBitField(cursor) ? (unsigned)clang_getFieldDeclBitWidth(cursor) : 0;
-    /* Compilers differ in the reserved names of their own headers. */
-    field->hidden =
-        is_hidden(cursor) ||
-        (*field->name == '_' && clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)));
+    field->words = import_words(importer, cursor);
+    /* A system header may call a member otherwise under another compiler or -std. */
+    bool unstable = clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)) &&
+                    !field->words.count && !lookup(&importer->survey->mentioned, field->name);
+    field->hidden = is_hidden(cursor) || unstable;
     field->type = import_type(
         importer, type, *field->name && !field->hidden ? member_lvalue(record, field->name) : NULL);
-    field->words = import_words(importer, cursor);
     if (!field->words.count && is_dimension(field->type))
         find_counted_by(field);
     Record *inner = without_arrays(field->type)->record;
@@ -127,19 +127,6 @@ static Field *import_field(Importer *importer, CXCursor cursor, Record *record)
         inner->host_offset = field->bit_offset / 8;
     }
     return field;
-}
-
-static enum CXVisitorResult add_cursor(CXCursor cursor, CXClientData cursors)
-{
-    push(cursors, keep(cursor));
-    return CXVisit_Continue;
-}
-
-static List fields_of(CXType type)
-{
-    List fields = {0};
-    clang_Type_visitFields(type, add_cursor, &fields);
-    return fields;
 }
 
 static bool is_empty(CXType type)
@@ -183,6 +170,7 @@ static void fill_record(Importer *importer, CXCursor cursor, Record *record)
         return;
     if (importer->survey->program->options->language != LANGUAGE_C)
         record->refusal = refusal_of(cursor);
+    record->arguments = template_arguments_of(cursor);
     if (record->refusal && starts_with(record->space, "std::"))
         record->name =
             equal(record->name, "basic_string") ? "std::string" : format("std::%s", record->name);

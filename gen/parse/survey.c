@@ -23,6 +23,9 @@ static void note_annotation(Survey *survey, CXCursor cursor, CXCursor owner)
     Annotation *annotation = NEW(Annotation);
     *annotation = (Annotation){text, space_of(survey->program, owner), location_of(cursor), owner};
     push(&survey->annotations, annotation);
+    Tokens tokens = tokenize(annotation_arguments(text));
+    for (size_t at = 0; at < tokens.count; at++)
+        first_time(&survey->mentioned, tokens.items[at].text);
 }
 
 static void note_typedef(Survey *survey, CXCursor cursor)

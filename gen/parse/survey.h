@@ -16,7 +16,8 @@ typedef struct {
     List annotations;
     Map typedefs_of; /* lists of cursors, by record_key */
     Map names, field_names, methods;
-    Map macros; /* without parameters */
+    Map mentioned; /* the names in annotations */
+    Map macros;    /* without parameters */
     Map function_macros;
     List hiding_macros;
 } Survey;

@@ -212,6 +212,7 @@ bool open_generated_unit(Unit *unit, const Program *program, const char *header,
     const char *directory = real_path(directory_of(options->source_path));
     *unit = (Unit){0};
     List flags = flags_for(options, false);
+    push(&flags, "-w"); /* the search for warnings is slow */
     struct CXUnsavedFile files[] = {
         unsaved(format("%s/%s", directory, file_name_of(options->source_path)), source),
         unsaved(format("%s/%s", directory, file_name_of(options->header_path)), header),
@@ -270,4 +271,17 @@ bool line_mentions(Location where, const char *words)
         if (among(tokens.items[at].text, words))
             return true;
     return false;
+}
+
+static enum CXVisitorResult add_cursor(CXCursor cursor, CXClientData cursors)
+{
+    push(cursors, keep(cursor));
+    return CXVisit_Continue;
+}
+
+List fields_of(CXType record)
+{
+    List fields = {0};
+    clang_Type_visitFields(record, add_cursor, &fields);
+    return fields;
 }

@@ -42,6 +42,7 @@ bool is_given(const Unit *unit, CXCursor cursor);
 /* Lists hold cursors as pointers to copies. */
 CXCursor *keep(CXCursor cursor);
 List children_of(CXCursor cursor);
+List fields_of(CXType record);
 bool is_record(CXCursor cursor);
 bool has_tag(CXCursor record);
 /* The named C++ scopes around a declaration, as "a::b::". Empty in C. */

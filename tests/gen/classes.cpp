@@ -46,3 +46,10 @@ TEST(an_alias_of_a_template_is_a_root)
     Weights weights{2, values};
     ck_assert(is_copy(clone_of<Weights>(DC_ROOT(Weights, &weights, 1))->items, values));
 }
+
+TEST(a_count_may_name_the_arguments_of_a_template)
+{
+    short values[] = {1, 2, 3};
+    Triple triple{values, {}};
+    ck_assert(is_copy(clone_of<Triple>(DC_ROOT(Triple, &triple, 1))->items, values));
+}

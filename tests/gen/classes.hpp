@@ -7,6 +7,7 @@
 #include <array>
 #include <complex>
 #include <cstddef>
+#include <utility>
 
 namespace geometry
 {
@@ -20,6 +21,11 @@ struct Point {
 template <class T> struct Span {
     std::size_t length;
     T *items DC_COUNT(length);
+};
+
+template <class T, int N> struct Fixed {
+    T *items DC_BYTES(N * sizeof(T));
+    std::pair<int, float> tag;
 };
 
 struct Named {
@@ -67,3 +73,4 @@ class Buffer
 } // namespace geometry
 
 using Weights = geometry::Span<double>;
+using Triple = geometry::Fixed<short, 3>;

@@ -79,6 +79,8 @@ static const struct {
     {"global in a branch", "j", {.flag = false}, 8, NO_FAULT},
     {"no context", "k", {.flag = false}, 0, DC_FAULT_CONTEXT},
     {"negated unsigned", "l", {.atomic = 5}, -3, NO_FAULT},
+    {"fallback unused", "p", {.pair = {2, 0}}, 2, NO_FAULT},
+    {"fallback", "p", {.pair = {0, 0}}, 5, NO_FAULT},
     {"lazy and", "m", {.shape = NULL}, 0, NO_FAULT},
     {"unsigned test", "n", {.huge = UINT64_MAX, .atomic = 2}, 1, NO_FAULT},
     {"remainder by zero", "n", {.huge = 1}, 0, DC_FAULT_DIVISION},

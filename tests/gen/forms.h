@@ -11,6 +11,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 #define LARGER(a, b) ((a) > (b) ? (a) : (b))
 #define VECTOR(T, name)                                                                            \
@@ -54,6 +55,7 @@ typedef struct {
     void (*callback)(int);
     FILE *log DC_HOST;
     pthread_mutex_t lock DC_RAW;
+    struct tm date DC_HOST;
     Lanes lanes;
     max_align_t widest;
     atomic_flag busy;
@@ -123,6 +125,7 @@ typedef struct {
     char *j DC_COUNT((flag ? pair : fixed_lengths)[1]);
     char *k DC_COUNT(DC_CONTEXT(Shape)->rank);
     char *l DC_COUNT(-atomic + sizeof *dc_self->shape / offsetof(Shape, next));
+    char *p DC_COUNT(pair[0] ?: 5);
     char *m DC_ONE DC_WHEN(shape != NULL && shape->rank == SQUARE);
     char *n DC_ONE DC_WHEN(huge % atomic);
     char *o DC_ONE DC_WHEN(atomic - 10 > 0 && end != (char *)&pair[1]);
