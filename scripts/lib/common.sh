@@ -65,7 +65,7 @@ count_matches() {
     { grep -oE "$@" || true; } | wc -l
 }
 
-# run_tests FOLDER [MESON_TEST_OPTION...]: runs them, and ends with a count of the cases.
+# run_tests FOLDER [MESON_TEST_OPTION...]: runs them, prints a count of the cases, and sets `passed`.
 run_tests() {
     local folder=$1 status=0
     local logs=$folder/meson-logs/testlog
@@ -79,7 +79,7 @@ run_tests() {
     cases=$(count_matches '<testcase ' "$logs"*.junit.xml)
     failed=$(count_matches '<(failure|error)[ />]' "$logs"*.junit.xml)
     skipped=$(count_matches '<skipped[ />]' "$logs"*.junit.xml)
-    local passed=$((cases - failed - skipped))
+    passed=$((cases - failed - skipped))
     # A program that crashes or hangs leaves no failed case behind.
     programs_failed=$(count_matches '"result": "(FAIL|ERROR|TIMEOUT)"' "$logs"*.json)
     ((failed >= programs_failed)) || failed=$programs_failed
