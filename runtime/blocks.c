@@ -127,26 +127,39 @@ static span read_overlap(const layout *l, chunk *c, size_t from)
     return s;
 }
 
+static void join(span *block, const span *next)
+{
+    block->conflict |= !combine(&block->phase, next->phase) || next->conflict;
+    block->mixed |= next->mixed || direction_of(block->any) != direction_of(next->any);
+    block->to = next->to;
+    block->end = next->end;
+    block->any |= next->any;
+    block->all &= next->all;
+    block->several = block->array = true;
+    block->at_end = next->at_end;
+}
+
+/* Extents that can't be parted: they overlap, or a DC_REF points at their seam. */
+static span read_bound(const layout *l, chunk *c, size_t from)
+{
+    span bound = read_overlap(l, c, from);
+    while (bound.at_end & 1u << DCI_ROLE_EXTENT && bound.at_end & 1u << DCI_ROLE_REF) {
+        span next = read_overlap(l, c, bound.to);
+        join(&bound, &next);
+    }
+    return bound;
+}
+
 /* Extents that touch stay together, unless their directions or alignments part them. */
 static span read_block(const layout *l, chunk *c, size_t from)
 {
-    span block = read_overlap(l, c, from);
+    span block = read_bound(l, c, from);
     while (block.at_end & 1u << DCI_ROLE_EXTENT) {
-        span next = read_overlap(l, c, block.to);
+        span next = read_bound(l, c, block.to);
         phase both = block.phase;
-        bool fits = combine(&both, next.phase);
-        bool alike = direction_of(block.any) == direction_of(next.any);
-        if (!(fits && alike) && !(block.at_end & 1u << DCI_ROLE_REF))
+        if (!combine(&both, next.phase) || direction_of(block.any) != direction_of(next.any))
             break;
-        block.to = next.to;
-        block.end = next.end;
-        block.any |= next.any;
-        block.all &= next.all;
-        block.phase = both;
-        block.several = block.array = true;
-        block.conflict |= next.conflict || !fits;
-        block.mixed |= next.mixed || !alike;
-        block.at_end = next.at_end;
+        join(&block, &next);
     }
     if (!(block.at_end & 1u << DCI_ROLE_EXTENT))
         (void)roles_at(l, &block.to, block.end);

@@ -7,6 +7,7 @@ annotated_topics = [
   'foreign',
   'ranges',
   'returning',
+  'seams',
   'sequences',
   'sharing',
   'switching',
