@@ -1,0 +1,24 @@
+/* Checks a copy against the survey of its source. */
+#ifndef PROPERTY_COMPARE_H
+#define PROPERTY_COMPARE_H
+
+#include "survey.h"
+
+typedef struct {
+    const space *arena; /* a snapshot; NULL for a graph, which is read where it lies */
+    uintptr_t roots[MAX_ROOTS];
+    bool keeps_host;   /* DC_HOST pointers keep their values */
+    bool omits_output; /* DC_OUT extents were not sent */
+    bool in_place;     /* all lies where it was last found, reachable or not */
+    /* For an update: what the arena held before it. */
+    const survey *old_survey;
+    const space *old_arena;
+} copy;
+
+/* Also notes in the survey where each extent and block lies in this copy. */
+void compare_copy(survey *s, const copy *c);
+
+/* Where an address that some block holds lies in the copy that was last compared. */
+uintptr_t copy_address(const survey *s, uintptr_t address);
+
+#endif

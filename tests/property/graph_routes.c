@@ -1,0 +1,117 @@
+/* The routes that have one root and no way back: clone, from the device, and images. */
+#include "trial.h"
+
+static graph first_root_of(const graph *g)
+{
+    graph single = *g;
+    single.root_count = 1;
+    return single;
+}
+
+/* Frees the graph. */
+static void check_graph(trial *t, survey *s, dc_status status, dc_graph *result, bool keeps_host)
+{
+    REQUIRE((status == DC_OK) == (result != NULL), "%s, and a handle of %p", dc_status_name(status),
+            (void *)result);
+    if (check_status(s, status)) {
+        REQUIRE(dc_graph_count(result) == t->graph.roots->count, "%zu roots",
+                dc_graph_count(result));
+        compare_copy(
+            s, &(copy){.roots = {(uintptr_t)dc_graph_root(result)}, .keeps_host = keeps_host});
+        t->shop->tally.graph_copies++;
+    }
+    dc_graph_free(result);
+}
+
+static void try_clone(trial *t, survey *s)
+{
+    report_step("dc_clone");
+    dc_graph *clone = NULL;
+    fence(s);
+    dc_status status = dc_clone(library_root(t, t->graph.roots), &t->options, &clone);
+    unfence(s);
+    check_graph(t, s, status, clone, true);
+}
+
+static void try_bytes(trial *t, survey *s)
+{
+    report_step("dc_serialize");
+    dc_root first = library_root(t, t->graph.roots);
+    void *image = NULL;
+    size_t bytes = 0;
+    fence(s);
+    dc_status status = dc_serialize(first, &t->options, &image, &bytes);
+    unfence(s);
+    if (check_status(s, status)) {
+        report_step("dc_deserialize");
+        dc_graph *loaded = NULL;
+        status = dc_deserialize(image, bytes, first.type, &t->options, &loaded);
+        memset(image, 0, bytes);
+        check_graph(t, s, status, loaded, false);
+        t->shop->tally.images++;
+    }
+    free(image);
+}
+
+static void try_file(trial *t, survey *s)
+{
+    report_step("dc_save");
+    dc_root first = library_root(t, t->graph.roots);
+    if (!check_status(s, dc_save(first, t->shop->path, &t->options)))
+        return;
+    report_step("dc_load");
+    dc_graph *loaded = NULL;
+    dc_status status = dc_load(t->shop->path, first.type, &t->options, &loaded);
+    check_graph(t, s, status, loaded, false);
+
+    report_step("dc_load_to_device");
+    dc_mirror *mirror = NULL;
+    require_ok(dc_load_to_device(t->shop->path, first.type, &t->options, &mirror));
+    space arena = read_arena(t, mirror);
+    compare_copy(s, &(copy){&arena, .roots = {(uintptr_t)dc_device_ptr(mirror)}});
+    space_free(&arena);
+    dc_release(mirror);
+}
+
+void try_from_device(trial *t, const graph *g, const space *memory)
+{
+    graph own = t->graph;
+    t->graph = first_root_of(g);
+    survey s;
+    take_survey(&s, memory, &t->graph);
+    dc_graph *home = NULL;
+    dc_status status = dc_from_device(library_root(t, g->roots), &t->options, &home);
+    check_graph(t, &s, status, home, false);
+    free_survey(&s);
+    t->graph = own;
+}
+
+/* Unlike an arena, this graph has gaps, and garbage in pointers that are not followed. */
+static void try_graph_on_device(trial *t)
+{
+    report_step("dc_from_device on a graph of its own");
+    space *memory = &t->shop->staging;
+    graph g = grow_graph(&t->dice, &t->style, t->graph.family, memory);
+    g = first_root_of(&g);
+    aim_pointers(&t->dice, &t->style, &g, memory);
+    write_device(memory);
+    try_from_device(t, &g, memory);
+}
+
+void try_graph_routes(trial *t)
+{
+    graph single = first_root_of(&t->graph);
+    space before = space_copy(&t->shop->source);
+    survey s;
+    take_survey(&s, &t->shop->source, &single);
+    try_clone(t, &s);
+    try_bytes(t, &s);
+    if (chance(&t->dice, 25))
+        try_file(t, &s);
+    report_step("the source after it was copied");
+    require_same(&t->shop->source, &before, &s);
+    free_survey(&s);
+    space_free(&before);
+    if (chance(&t->dice, is_big(&t->style) ? 30 : 70))
+        try_graph_on_device(t);
+}

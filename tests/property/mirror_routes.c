@@ -1,0 +1,329 @@
+/* To the device, then rounds of a kernel, the way back, changes on the host and an update. */
+#include "kernel.h"
+#include "trial.h"
+
+enum { SAMPLES = 8 };
+
+typedef struct {
+    trial *trial;
+    dc_mirror *mirror;
+    space arena; /* as the device has it */
+    bool pointers_moved;
+} session;
+
+static void check_addresses(session *n)
+{
+    trial *t = n->trial;
+    for (int i = 0; i < SAMPLES; i++) {
+        const extent *e = *PICK(&t->dice, t->survey.by_address);
+        size_t offset = below(&t->dice, e->size);
+        void *host = (void *)(e->address + offset), *device = (void *)(e->copy + offset);
+        REQUIRE(dc_device_address(n->mirror, host) == device, "%p is not at %p", host, device);
+        REQUIRE(dc_host_address(n->mirror, device) == host, "%p is not from %p", device, host);
+        uintptr_t outside = e->address - 1 - below(&t->dice, 16);
+        if (!block_holding(&t->survey, outside) && !block_ending_at(&t->survey, outside))
+            REQUIRE(!dc_device_address(n->mirror, (void *)outside), "%#zx is mirrored",
+                    (size_t)outside);
+    }
+}
+
+static void check_stats(const session *n)
+{
+    const survey *s = &n->trial->survey;
+    dc_stats stats = dc_get_stats(n->mirror);
+    REQUIRE(stats.payload_bytes == s->payload, "payload_bytes is %zu, not %zu",
+            (size_t)stats.payload_bytes, s->payload);
+    REQUIRE(stats.arena_bytes == n->arena.regions->size, "arena_bytes is %zu, not %zu",
+            (size_t)stats.arena_bytes, n->arena.regions->size);
+}
+
+/* Takes a new snapshot; `c` may still refer to the old one. */
+static void check_arena(session *n, copy c)
+{
+    trial *t = n->trial;
+    n->arena = read_arena(t, n->mirror);
+    c.arena = &n->arena;
+    c.omits_output = true;
+    c.roots[0] = (uintptr_t)dc_device_ptr(n->mirror);
+    for (size_t i = 1; i < t->graph.root_count; i++)
+        c.roots[i] = (uintptr_t)dc_device_address(n->mirror, (void *)t->graph.roots[i].address);
+    compare_copy(&t->survey, &c);
+    check_addresses(n);
+    check_stats(n);
+}
+
+/* Waits for a call that was queued. */
+static dc_status finish(dc_status status, dc_mirror *const *mirror)
+{
+    return status ? status : dc_wait(*mirror);
+}
+
+static dc_status send(trial *t, const dc_options *options, dc_mirror **mirror)
+{
+    dc_root roots[MAX_ROOTS] = {{0}};
+    for (size_t i = 0; i < t->graph.root_count; i++)
+        roots[i] = library_root(t, &t->graph.roots[i]);
+    fence(&t->survey);
+    dc_status status = DC_OK;
+    if (t->graph.root_count > 1)
+        status = dc_to_device_many(roots, t->graph.root_count, options, mirror);
+    else if (chance(&t->dice, 25))
+        status = finish(dc_to_device_async(roots[0], options, mirror), mirror);
+    else
+        status = dc_to_device(roots[0], options, mirror);
+    unfence(&t->survey);
+    REQUIRE((status == DC_OK) == (*mirror != NULL), "%s, and a handle of %p",
+            dc_status_name(status), (void *)*mirror);
+    return status;
+}
+
+static dc_status fetch(session *n)
+{
+    trial *t = n->trial;
+    write_device(&n->arena);
+    fence(&t->survey);
+    dc_status status = chance(&t->dice, 25) ? finish(dc_to_host_async(n->mirror), &n->mirror)
+                                            : dc_to_host(n->mirror);
+    unfence(&t->survey);
+    return status;
+}
+
+static void check_layout_without_threads(session *n)
+{
+    report_step("the same layout on one thread");
+    trial *t = n->trial;
+    dc_options options = t->options;
+    options.threads = 1;
+    dc_mirror *other = NULL;
+    require_ok(send(t, &options, &other));
+    uintptr_t shift = (uintptr_t)dc_device_ptr(other) - (uintptr_t)dc_device_ptr(n->mirror);
+    EACH (const block, b, t->survey.blocks)
+        REQUIRE((uintptr_t)dc_device_address(other, (void *)b->start) ==
+                    b->start + b->delta + shift,
+                "%#zx lies elsewhere", (size_t)b->start);
+    dc_release(other);
+}
+
+/* ---- Ranges ---- */
+
+static bool cuts_slot(const survey *s, uintptr_t address)
+{
+    for (size_t back = 1; back < POINTER; back++)
+        if (slot_at(s, address - back))
+            return true;
+    return false;
+}
+
+/* Part of an extent. Its size is 0 if it might cut a slot. */
+static region choose_range(trial *t)
+{
+    const survey *s = &t->survey;
+    const extent *e = *PICK(&t->dice, s->by_address);
+    size_t skip = chance(&t->dice, 50) ? 0 : below(&t->dice, e->size);
+    size_t size = chance(&t->dice, 50) ? e->size - skip : 1 + below(&t->dice, e->size - skip);
+    uintptr_t first = e->address + skip;
+    if (cuts_slot(s, first) || cuts_slot(s, first + size) || any_marks(s, first, size) & UNSURE)
+        size = 0;
+    t->shop->tally.ranges += size > 0;
+    return (region){first, space_at(s->memory, first, size), size};
+}
+
+static void try_range_back(session *n, const space *expected)
+{
+    report_step("dc_to_host_range");
+    trial *t = n->trial;
+    region range = choose_range(t);
+    if (!range.size)
+        return;
+    space partial = space_copy(&t->shop->source);
+    memcpy(space_at(&partial, range.address, range.size),
+           space_at(expected, range.address, range.size), range.size);
+    write_device(&n->arena);
+    require_ok(dc_to_host_range(n->mirror, range.bytes, range.size));
+    require_same(&t->shop->source, &partial, &t->survey);
+    space_free(&partial);
+}
+
+/* Data changes everywhere, but the device must get only what is in the range. */
+static void try_range_update(session *n)
+{
+    report_step("dc_update_device_range");
+    trial *t = n->trial;
+    region range = choose_range(t);
+    if (!range.size)
+        return;
+    space sent = space_copy(&t->shop->source), old_arena = n->arena;
+    change_data(&t->dice, &t->survey, &t->shop->source, false);
+    require_ok(dc_update_device_range(n->mirror, range.bytes, range.size));
+    memcpy(space_at(&sent, range.address, range.size), range.bytes, range.size);
+    for (int i = 0; i < REGIONS; i++)
+        memcpy(t->shop->source.regions[i].bytes, sent.regions[i].bytes, sent.regions[i].size);
+    check_arena(n, (copy){.in_place = true, .old_survey = &t->survey, .old_arena = &old_arena});
+    space_free(&old_arena);
+    space_free(&sent);
+}
+
+/* ---- The way back ---- */
+
+static void try_wild_pointer(session *n, const kernel *k)
+{
+    report_step("dc_to_host with a wild pointer");
+    trial *t = n->trial;
+    space sound = space_copy(&n->arena);
+    space before = space_copy(&t->shop->source);
+    uintptr_t where = leave_wild_pointer(k);
+    if (where) {
+        dc_status status = fetch(n);
+        REQUIRE(status == DC_ERR_SHAPE, "%s for %#zx at %#zx", dc_status_name(status),
+                (size_t)space_read(&n->arena, where, POINTER), (size_t)where);
+        require_same(&t->shop->source, &before, &t->survey);
+        space_write(&n->arena, where, POINTER, space_read(&sound, where, POINTER));
+        t->shop->tally.wild++;
+    }
+    space_free(&before);
+    space_free(&sound);
+}
+
+static void try_way_back(session *n)
+{
+    trial *t = n->trial;
+    space expected = space_copy(&t->shop->source);
+    kernel k = {&t->dice, &t->survey, &n->arena, &expected};
+    if (chance(&t->dice, 90))
+        change_data(&t->dice, &t->survey, &n->arena, true);
+    fill_scratch(&k);
+    size_t moved = chance(&t->dice, 50) ? repoint_slots(&k) : 0;
+    n->pointers_moved |= moved > 0;
+    t->shop->tally.repointed += moved;
+    expect_data(&k);
+    if (chance(&t->dice, 30))
+        try_wild_pointer(n, &k);
+    if (chance(&t->dice, 20))
+        try_range_back(n, &expected);
+    report_step("dc_to_host");
+    require_ok(fetch(n));
+    require_same(&t->shop->source, &expected, &t->survey);
+    space_free(&expected);
+}
+
+/* It is either refused, or brought back right. */
+static void try_switched_union(session *n)
+{
+    report_step("dc_to_host with a switched union");
+    trial *t = n->trial;
+    space before = space_copy(&t->shop->source), expected = space_copy(&t->shop->source);
+    kernel k = {&t->dice, &t->survey, &n->arena, &expected};
+    change_data(&t->dice, &t->survey, &n->arena, true);
+    expect_data(&k);
+    if (switch_union(&k)) {
+        dc_status status = fetch(n);
+        if (status != DC_ERR_SHAPE)
+            require_ok(status);
+        require_same(&t->shop->source, status ? &before : &expected, &t->survey);
+        t->shop->tally.switched++;
+    }
+    space_free(&expected);
+    space_free(&before);
+}
+
+static void try_arena_from_device(session *n)
+{
+    report_step("dc_from_device on the arena");
+    graph g = n->trial->graph;
+    g.roots->address = (uintptr_t)dc_device_ptr(n->mirror);
+    try_from_device(n->trial, &g, &n->arena);
+}
+
+/* ---- Updates ---- */
+
+/* Returns whether the shape is still that of the survey. */
+static bool change_host(session *n)
+{
+    trial *t = n->trial;
+    space *source = &t->shop->source;
+    change_data(&t->dice, &t->survey, source, false);
+    if (t->options.flags & DC_FIXED_SHAPE)
+        return true;
+    bool grows = chance(&t->dice, 40);
+    if (grows)
+        regrow_graph(&t->dice, &t->style, &t->graph, source);
+    if (grows || (n->pointers_moved && chance(&t->dice, 80)))
+        aim_pointers(&t->dice, &t->style, &t->graph, source);
+    return !grows && !n->pointers_moved;
+}
+
+/* Returns false if it was rightly refused. */
+static bool try_update(session *n)
+{
+    report_step("dc_update_device");
+    trial *t = n->trial;
+    bool same_shape = change_host(n), fixed = t->options.flags & DC_FIXED_SHAPE;
+    survey old = t->survey;
+    if (!fixed)
+        take_survey(&t->survey, &t->shop->source, &t->graph);
+    space old_arena = n->arena, before = space_copy(&t->shop->source);
+    int allocations = t->shop->pool->allocations;
+
+    fence(&t->survey);
+    dc_status status = chance(&t->dice, 25) ? finish(dc_update_device_async(n->mirror), &n->mirror)
+                                            : dc_update_device(n->mirror);
+    unfence(&t->survey);
+    require_same(&t->shop->source, &before, &t->survey);
+    bool updated = check_status(&t->survey, status);
+    if (updated)
+        check_arena(n, (copy){.in_place = fixed, .old_survey = &old, .old_arena = &old_arena});
+    else
+        n->arena = read_arena(t, n->mirror);
+    if (status)
+        require_same(&n->arena, &old_arena, &old);
+    if (same_shape) {
+        REQUIRE(allocations == t->shop->pool->allocations, "the same shape got a new arena");
+        EACH (const block, b, old.blocks)
+            REQUIRE(copy_address(&t->survey, b->start) == b->start + b->delta, "a block moved");
+    }
+
+    t->shop->tally.updates += updated;
+    t->shop->tally.layouts += allocations != t->shop->pool->allocations;
+    n->pointers_moved = false;
+    if (!fixed)
+        free_survey(&old);
+    space_free(&old_arena);
+    space_free(&before);
+    return updated;
+}
+
+static void try_rounds(session *n)
+{
+    trial *t = n->trial;
+    for (size_t rounds = is_big(&t->style) ? 1 : 1 + below(&t->dice, 3); rounds; rounds--) {
+        if (chance(&t->dice, 20))
+            try_range_update(n);
+        try_way_back(n);
+        if (chance(&t->dice, 25))
+            try_way_back(n);
+        if (chance(&t->dice, 25))
+            try_arena_from_device(n);
+        if (!try_update(n))
+            return;
+    }
+    try_switched_union(n);
+}
+
+void try_mirror_routes(trial *t)
+{
+    report_step("dc_to_device");
+    session n = {.trial = t};
+    space before = space_copy(&t->shop->source);
+    dc_status status = send(t, &t->options, &n.mirror);
+    require_same(&t->shop->source, &before, &t->survey);
+    space_free(&before);
+    if (check_status(&t->survey, status)) {
+        check_arena(&n, (copy){0});
+        if (t->options.threads != 1 && (is_big(&t->style) || chance(&t->dice, 10)))
+            check_layout_without_threads(&n);
+        try_rounds(&n);
+    }
+    dc_release(n.mirror);
+    space_free(&n.arena);
+    REQUIRE(t->shop->pool->allocations == t->shop->pool->releases, "an arena leaked");
+}
