@@ -13,8 +13,10 @@ foreach folder : [
   'gen',
   'golden',
   'reject',
-  'fuzz',
   'compat',
+  'images',
+  'mpi',
+  'fuzz',
   'consumer',
 ]
   if fs.exists(folder / 'meson.build')

@@ -20,3 +20,17 @@ if have_cuda
       dependencies: [deepcopy_dep, cudart_dep]),
     suite: 'gpu')
 endif
+
+image_1 = meson.current_source_dir() / 'image_1.dci'
+image_1_code = custom_target(
+  input: 'image_1.h',
+  output: ['@BASENAME@.dc.c', '@BASENAME@.dc.h'],
+  depfile: '@BASENAME@.dc.d',
+  command: dcgen_command)
+image_1_include_dirs = [meson.current_source_dir(), meson.current_build_dir()]
+image_1_test = executable('image-1', 'image_1.c', image_1_code,
+  c_args: '-DIMAGE_PATH="@0@"'.format(image_1),
+  dependencies: [support_dep, deepcopy_dep])
+foreach backend, settings : test_backends
+  test('image-1-' + backend, image_1_test, kwargs: settings)
+endforeach

@@ -1,0 +1,21 @@
+/* Part has a new member, which moves most of Model's. */
+#ifndef MODEL_H
+#define MODEL_H
+
+#include <deepcopy/annotate.h>
+
+typedef struct Model Model;
+
+typedef struct {
+    float rate;
+    double momentum;
+    int *cells DC_COUNT(2 * DC_UP(Model)->width);
+} Part;
+
+struct Model {
+    int width;
+    Part left, right;
+    Model *next DC_ONE;
+};
+
+#endif

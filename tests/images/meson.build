@@ -1,0 +1,33 @@
+seal_source = files('seal.c')
+image_helpers = static_library('image-helpers', 'images.c', seal_source,
+  include_directories: public_include,
+  dependencies: [specimen_dep, xxhash_dep])
+
+# Three generated files for one name, so each gets another symbol.
+models = []
+foreach name : ['first', 'respelled', 'changed']
+  models += static_library(name + '-model',
+    dcgen_generator.process(name / 'model.h', extra_args: ['--type', 'Model']),
+    c_args: '-Ddc_type_of_Model=@0@_model'.format(name),
+    include_directories: [public_include, name])
+endforeach
+
+dot = find_program('dot', required: false)
+images = executable('images',
+  'damage.c', 'dumps.c', 'round_trips.c', 'schemas.c', dcgen_generator.process('cases.h'),
+  c_args: dot.found() ? '-DDOT_PROGRAM="@0@"'.format(dot.full_path()) : [],
+  link_with: [image_helpers, models],
+  dependencies: [specimen_dep, deepcopy_dep],
+  override_options: ['optimization=0'])
+foreach backend, settings : test_backends
+  test('images-' + backend, images, kwargs: settings)
+endforeach
+
+test('image-files',
+  executable('image-files', 'files.c',
+    link_with: image_helpers,
+    link_args: '-Wl,--wrap=open64,--wrap=pread64,--wrap=pwrite64,--wrap=fsync,--wrap=rename',
+    dependencies: [specimen_dep, deepcopy_static_dep]),
+  kwargs: test_backends['host'])
+
+test('dcinspect', find_program('inspect'), args: [dcinspect, image_1])

@@ -1,0 +1,28 @@
+mpirun = find_program('mpirun', required: false)
+if not have_mpi or not mpirun.found()
+  subdir_done()
+endif
+
+ranks = executable('ranks', 'ranks.c', specimen_code,
+  include_directories: support_include,
+  dependencies: [deepcopy_mpi_dep, threads_dep])
+
+# Open MPI refuses root and more ranks than cores, and doesn't free all that it allocates.
+mpi_env = [
+  'OMPI_ALLOW_RUN_AS_ROOT=1',
+  'OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1',
+  'OMPI_MCA_rmaps_base_oversubscribe=1',
+  'PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe',
+  'LSAN_OPTIONS=detect_leaks=0',
+]
+foreach name, settings : {
+  'mpi-host': {'backend': 'host', 'args': [], 'suite': []},
+  'mpi-cuda': {'backend': 'cuda', 'args': [], 'suite': 'gpu'},
+  'mpi-large': {'backend': 'host', 'args': 'large', 'suite': 'slow'},
+}
+  test(name, mpirun,
+    args: ['-n', '3', ranks, settings['args']],
+    env: mpi_env + ['DEEPCOPY_BACKEND=' + settings['backend']],
+    suite: settings['suite'],
+    timeout: 300)
+endforeach
