@@ -166,9 +166,7 @@ static void bind_expression(const Program *program, Expression *expression)
 {
     Binder binder = {
         .program = program, .expression = expression, .table = expression->member->owner};
-    for (const Table *table = binder.table; !*table->name && table->outer && table->outer->record;
-         table = table->outer)
-        expression->self++;
+    expression->self = named_frame(binder.table);
     Tokens tokens = expression->tokens;
     Text text = {0};
     for (size_t at = 0; at < tokens.count; at++) {

@@ -5,8 +5,6 @@
 
 static Expression *add_expression(Member *member, Said said, Role role, size_t indices)
 {
-    if (!said.word)
-        return NULL;
     Expression *expression = NEW(Expression);
     *expression = (Expression){.said = said,
                                .tokens = said.word->value,
@@ -15,6 +13,11 @@ static Expression *add_expression(Member *member, Said said, Role role, size_t i
                                .indices = (unsigned)indices};
     push(&member->owner->expressions, expression);
     return expression;
+}
+
+static Expression *add_if_said(Member *member, Said said, Role role, size_t indices)
+{
+    return said.word ? add_expression(member, said, role, indices) : NULL;
 }
 
 static const Type *member_inside(Member *member, const Word *word, const Type *type, size_t *offset)
@@ -78,7 +81,7 @@ static void build_extent(const Model *model, Reading *reading, const Dimension *
             level->first->tokens = said.word->first;
         }
         level->count = add_expression(member, said, ROLE_COUNT, index);
-        level->capacity = add_expression(member, dimension->capacity, ROLE_COUNT, index);
+        level->capacity = add_if_said(member, dimension->capacity, ROLE_COUNT, index);
     }
 }
 
@@ -225,8 +228,8 @@ void build_member(Model *model, Member *member)
     size_t arrays = 0;
     while (level_at(member, arrays) && !is_pointer_level(level_at(member, arrays)))
         arrays++;
-    member->when = add_expression(member, reading.when, ROLE_TEST, arrays);
-    member->align = add_expression(member, reading.align, ROLE_CONSTANT, 0);
+    member->when = add_if_said(member, reading.when, ROLE_TEST, arrays);
+    member->align = add_if_said(member, reading.align, ROLE_CONSTANT, 0);
     member->direction = reading.direction.word;
     const Said *retarget = reading.as.word ? &reading.as : last(&reading.choices);
     if (type && !member->broken)

@@ -7,6 +7,14 @@ const Table *frame_at(const Table *table, unsigned depth)
     return table;
 }
 
+unsigned named_frame(const Table *table)
+{
+    unsigned depth = 0;
+    for (; !*table->name && table->outer && table->outer->record; table = table->outer)
+        depth++;
+    return depth;
+}
+
 const Level *level_at(const Member *member, size_t index)
 {
     return index < member->levels.count ? member->levels.items[index] : NULL;

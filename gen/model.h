@@ -138,6 +138,8 @@ Table *alias_for(Model *model, const Type *type, const char *name, Location wher
 Table *embed_table(Model *model, const Type *type, Embedding embedding, const Member *member);
 
 const Table *frame_at(const Table *table, unsigned depth);
+/* How many frames outward the nearest struct with a name is. An unnamed one sees its members. */
+unsigned named_frame(const Table *table);
 const Level *level_at(const Member *member, size_t index);
 bool is_pointer_level(const Level *level);
 /* The last level that is a followed pointer, or NULL. */

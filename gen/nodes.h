@@ -50,7 +50,7 @@ typedef struct {
 
 static inline const Node *operand(const Node *node, size_t index)
 {
-    return node->operands.items[index];
+    return item_at(&node->operands, index);
 }
 
 #endif

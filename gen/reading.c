@@ -1,15 +1,15 @@
 #include "reading.h"
 
-/* The words of one annotation. Their `word` is unset. */
+/* The words of one annotation. */
 typedef struct {
     List words;
-    Said from;
+    Said from;   /* all but its word */
     bool shared; /* it speaks for many members: a typedef's, or a DC_DEFAULT */
 } Phrase;
 
 Dimension *dimension_at(const Reading *reading, size_t index)
 {
-    return reading->dimensions.items[index];
+    return item_at(&reading->dimensions, index);
 }
 
 static size_t innermost(const Reading *reading)
@@ -128,7 +128,7 @@ static void take_modifiers(const Model *model, Reading *reading, const Phrase *p
             continue;
         target = retargets ? word : target;
         if (word->kind == WORD_AS_IF)
-            slot = NEW(Said), push(&reading->choices, slot);
+            push(&reading->choices, slot = NEW(Said));
         if (slot && !slot->word && !take_from_behind_pointer(reading, phrase, word))
             *slot = said_in(phrase, word);
     }
@@ -151,7 +151,7 @@ static void refuse_extra_word(const Reading *reading, const Word *word, const Wo
     Member *member = reading->member;
     const char *name = word_name(word->kind), *type = describe_type(member->field->type);
     size_t levels = pointers_after(reading, 0);
-    if (ends_levels(previous))
+    if (previous && ends_levels(previous))
         fault(member, word->where, "%s ends the levels, so no extent word may follow it; remove %s",
               word_name(previous->kind), name);
     else if (levels)
@@ -182,7 +182,9 @@ static Dimension *place_for(const Reading *reading, const Phrase *phrase, const 
         return dimension_at(reading, (*at)++);
     bool covers = (word->kind == WORD_HOST || word->kind == WORD_RAW) &&
                   !pointers_after(reading, phrase->from.base);
-    return covers && dimension_at(reading, *at)->type->record ? dimension_at(reading, *at) : NULL;
+    /* DC_RAW is true of a handle that is an integer, too. */
+    Dimension *rest = dimension_at(reading, *at);
+    return covers && (rest->type->record || word->kind == WORD_RAW) ? rest : NULL;
 }
 
 static void take_extents(Reading *reading, const Phrase *phrase)
@@ -242,15 +244,6 @@ static List with_counted_by(const Reading *reading, const List *words)
     foreach (const Word, word, others)
         push(&all, word);
     return all;
-}
-
-/* An unnamed struct sees the names of the one around it. */
-static unsigned lexical_reach(const Table *table)
-{
-    unsigned reach = 0;
-    for (; !*table->name && table->outer && table->outer->record; table = table->outer)
-        reach++;
-    return reach;
 }
 
 static void pass_inward(Reading *reading, const Path *path, size_t steps)
@@ -331,7 +324,7 @@ Reading read_member(const Model *model, Member *member)
     const Embedding *embedding = &member->owner->embedding;
     Reading reading = {.member = member};
     add_dimensions(&reading, member->field->type, true, false);
-    unsigned reach = lexical_reach(member->owner);
+    unsigned reach = named_frame(member->owner);
     const Path *directive = take_directives(model, &reading);
     if (!directive)
         take_phrase(

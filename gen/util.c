@@ -1,5 +1,6 @@
 #include "util.h"
 
+#include <assert.h>
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -130,6 +131,12 @@ void push(List *list, const void *item)
             grown(list->items, list->count * sizeof(void *), list->capacity * sizeof(void *));
     }
     list->items[list->count++] = (void *)item;
+}
+
+void *item_at(const List *list, size_t index)
+{
+    assert(index < list->count);
+    return list->items[index];
 }
 
 void *last(const List *list)

@@ -40,6 +40,7 @@ typedef struct {
 } List;
 
 void push(List *list, const void *item);
+void *item_at(const List *list, size_t index);
 void *last(const List *list);
 bool contains(const List *list, const void *item);
 

@@ -20,7 +20,7 @@ typedef struct {
 
 /* `lvalue` is an expression of the type, if there is one: a record without a name is spelt by it.
  * Records get their fields from finish_imports, so that a long chain of them uses no stack. */
-Type *import_type(Importer *importer, CXType type, const char *lvalue);
+Type *import_type(Importer *importer, CXType from, const char *lvalue);
 Typedef *import_typedef(Importer *importer, CXCursor cursor);
 void finish_imports(Importer *importer);
 

@@ -13,7 +13,8 @@ typedef struct {
     Probe *probe;
 } Converter;
 
-static Node *convert(Converter *converter, CXCursor cursor);
+static Node *convert(Converter *converter, CXCursor outer);
+static CXCursor without_conversions(CXCursor cursor);
 
 static unsigned offset_of(CXSourceLocation location)
 {
@@ -45,6 +46,12 @@ static List operands_of(CXCursor cursor)
         if (clang_isExpression(child->kind))
             push(&operands, child);
     return operands;
+}
+
+static CXCursor first_operand(CXCursor cursor)
+{
+    List operands = operands_of(cursor);
+    return *(const CXCursor *)item_at(&operands, 0);
 }
 
 static bool evaluate(CXCursor cursor, int64_t *value)
@@ -130,8 +137,6 @@ static void convert_name(Converter *converter, CXCursor cursor, Node *node)
         node->text = NULL;
 }
 
-static CXCursor without_conversions(CXCursor cursor);
-
 static void place_member(Converter *converter, CXCursor field, CXCursor base, Node *node)
 {
     CXType holder = clang_getCanonicalType(clang_getCursorType(base));
@@ -159,7 +164,7 @@ static void convert_member(Converter *converter, CXCursor cursor, CXCursor base,
     /* Unnamed members stand between, though nobody wrote them. */
     while ((base = without_conversions(base)).kind == CXCursor_MemberRefExpr &&
            clang_Cursor_isAnonymousRecordDecl(record_of(clang_getCursorType(base))))
-        base = *(const CXCursor *)operands_of(base).items[0];
+        base = first_operand(base);
     node->kind = target.kind == CXCursor_FieldDecl ? NODE_MEMBER : NODE_METHOD;
     node->name = name_of(target);
     push(&node->operands, convert(converter, base));
@@ -190,7 +195,7 @@ static void convert_fallback(Converter *converter, List operands, Node *node)
 
 static void convert_operator(Converter *converter, CXCursor cursor, List operands, Node *node)
 {
-    const CXCursor *first = operands.items[0], *final = last(&operands);
+    const CXCursor *first = item_at(&operands, 0), *final = last(&operands);
     if (operands.count == 2)
         node->text = text_between(converter, end_of(*first), begin_of(*final));
     else if (begin_of(cursor) < begin_of(*first))
@@ -274,7 +279,7 @@ static Node *convert(Converter *converter, CXCursor outer)
     else if (kind == CXCursor_GNUNullExpr || kind == CXCursor_CXXNullPtrLiteralExpr)
         node->kind = NODE_NULL;
     else if (kind == CXCursor_MemberRefExpr && operands.count)
-        convert_member(converter, cursor, *(const CXCursor *)operands.items[0], node);
+        convert_member(converter, cursor, first_operand(cursor), node);
     else if (kind == CXCursor_ArraySubscriptExpr)
         add_operands(converter, node, NODE_SUBSCRIPT, operands);
     else if (kind == CXCursor_ConditionalOperator)

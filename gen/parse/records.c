@@ -88,6 +88,9 @@ static const char *member_lvalue(const Record *record, const char *name)
 /* A header may define counted_by away, for compilers that lack it. */
 static void find_counted_by(Field *field)
 {
+    foreach (const Word, word, field->words)
+        if (word->counted_by)
+            return;
     const char *text = source_at(field->where);
     if (!starts_with(text, field->name))
         return;
@@ -116,7 +119,7 @@ static Field *import_field(Importer *importer, CXCursor cursor, Record *record)
     field->hidden = is_hidden(cursor) || unstable;
     field->type = import_type(
         importer, type, *field->name && !field->hidden ? member_lvalue(record, field->name) : NULL);
-    if (!field->words.count && is_dimension(field->type))
+    if (is_dimension(field->type))
         find_counted_by(field);
     Record *inner = without_arrays(field->type)->record;
     if (inner)

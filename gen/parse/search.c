@@ -65,6 +65,8 @@ void add_search_paths(List *flags)
     /* libclang finds its own stddef.h only where a distribution has taught it to. gcc's directory
      * stands in for it, and has headers such as omp.h besides. */
     add_last_match(flags, "-idirafter", CLANG_LIBRARY_DIR "/clang/*/include");
-    add_last_match(flags, "-idirafter", COMPILER_INCLUDE_DIR);
+    bool still_there = real_path(COMPILER_INCLUDE_DIR);
+    add_last_match(flags, "-idirafter",
+                   still_there ? COMPILER_INCLUDE_DIR : "/usr/lib/gcc/*/*/include");
     add_cuda_headers(flags);
 }

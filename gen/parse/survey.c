@@ -28,11 +28,17 @@ static void note_annotation(Survey *survey, CXCursor cursor, CXCursor owner)
         first_time(&survey->mentioned, tokens.items[at].text);
 }
 
+static bool is_own(const char *name)
+{
+    return starts_with(name, "dc_line_") || starts_with(name, "dc_named_") ||
+           starts_with(name, "dc_element_of_");
+}
+
 static void note_typedef(Survey *survey, CXCursor cursor)
 {
     push(&survey->typedefs, keep(cursor));
     CXCursor record = record_of(clang_getTypedefDeclUnderlyingType(cursor));
-    if (is_record(record) && !starts_with(name_of(cursor), "dc_"))
+    if (is_record(record) && !is_own(name_of(cursor)))
         push(list_at(&survey->typedefs_of, record_key(record)), last(&survey->typedefs));
 }
 

@@ -154,16 +154,19 @@ static void set_kind(Type *type, TypeKind kind, const char *name)
     type->name = name;
 }
 
+/* Such as the type of a bound method. libclang crashes when asked for its size. */
+static bool is_placeholder(CXType type)
+{
+    return type.kind == CXType_Overload || type.kind == CXType_Dependent ||
+           (type.kind == CXType_Unexposed && *take_string(clang_getTypeSpelling(type)) == '<');
+}
+
 Type *import_type(Importer *importer, CXType from, const char *lvalue)
 {
     Type *type = NEW(Type);
-    type->constant = clang_isConstQualifiedType(clang_getCanonicalType(from));
-    /* libclang crashes when asked for the size of a placeholder, such as a bound method's type. */
     CXType canonical = clang_getCanonicalType(from);
-    if (canonical.kind != CXType_Overload && canonical.kind != CXType_Dependent &&
-        !starts_with(
-            canonical.kind == CXType_Unexposed ? take_string(clang_getTypeSpelling(canonical)) : "",
-            "<")) {
+    type->constant = clang_isConstQualifiedType(canonical);
+    if (!is_placeholder(canonical)) {
         long long size = clang_Type_getSizeOf(from), align = clang_Type_getAlignOf(from);
         type->size = size > 0 ? (size_t)size : 0;
         type->align = align > 0 ? (size_t)align : 0;

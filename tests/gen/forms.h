@@ -16,7 +16,7 @@
 #define LARGER(a, b) ((a) > (b) ? (a) : (b))
 #define VECTOR(T, name)                                                                            \
     size_t name##_count;                                                                           \
-    T *name DC_COUNT(name##_count)
+    __typeof__(T) *(name)DC_COUNT(name##_count)
 
 #if __has_attribute(counted_by)
 #define COUNTED_BY(n) __attribute__((counted_by(n)))
@@ -56,6 +56,7 @@ typedef struct {
     FILE *log DC_HOST;
     pthread_mutex_t lock DC_RAW;
     struct tm date DC_HOST;
+    uint64_t device_address DC_RAW;
     Lanes lanes;
     max_align_t widest;
     atomic_flag busy;
