@@ -114,5 +114,11 @@ void run_from_device(void)
     settings.device->start(true);
     run_kernel_rows();
     run_kernel_nodes(SHAPE_TREE, 100);
+}
+
+/* A group of its own, because in-kernel malloc gets slower as its heap fills. */
+void run_list_from_device(void)
+{
+    settings.device->start(true);
     run_kernel_nodes(SHAPE_LIST, 2000);
 }

@@ -42,6 +42,7 @@ void run_scale_nodes(void);
 void run_huge(void);
 /* group_from_device.c */
 void run_from_device(void);
+void run_list_from_device(void);
 /* group_images.c */
 void run_images(void);
 

@@ -103,7 +103,7 @@ static __global__ void chase(dci_chase c)
         for (; link < last; link++) {
             const dci_link l = c.links[link];
             const uint64_t value = load_pointer(trail.at[node] + l.offset);
-            if (!value || !is_new(seen, value - l.inside))
+            if (value < DCI_FIRST_PAGE || !is_new(seen, value - l.inside))
                 continue;
             const unsigned place = atomicAdd(&found, 1u);
             if (place >= DCI_CHASE_NODES)

@@ -4,6 +4,9 @@
 
 #include <stdint.h>
 
+/* Nothing lies below this address, so a pointer there is refused without being read. */
+enum { DCI_FIRST_PAGE = 4096 };
+
 /* Long moves are cut into these, so that each suits one warp. */
 enum { DCI_MOVE_BYTES = 32 << 10 };
 

@@ -113,7 +113,7 @@ static dc_status chase(const dci_device *device, dci_chase c)
             DCI_TRY(gather(
                 device, &(dci_move){trail->at[node] + l->offset, (uintptr_t)&value, sizeof value},
                 1));
-            if (!value || is_recent(trail, value - l->inside))
+            if (value < DCI_FIRST_PAGE || is_recent(trail, value - l->inside))
                 continue;
             trail->at[trail->count] = value - l->inside;
             trail->shape[trail->count++] = (uint32_t)l->shape;

@@ -67,10 +67,8 @@ static dci_answer pass(dci_source *source, uintptr_t at, const char **view)
 
 static const char *recall(dci_source *source, uintptr_t at, size_t bytes)
 {
-    dci_device_source *s = (dci_device_source *)source;
-    uint64_t view = s->ahead ? dci_table_get(&s->known, DCI_KEY(at, bytes, KEY_BYTES)) : 0;
-    s->ahead -= view > ASKED;
-    return view == ASKED ? NULL : (const char *)view;
+    return (const char *)dci_table_get(&((dci_device_source *)source)->ahead,
+                                       DCI_KEY(at, bytes, KEY_BYTES));
 }
 
 /* Lists the pointers in a struct at `at` that lead to one struct whatever the data says. The walk
@@ -143,12 +141,9 @@ static dc_status look_ahead(dci_device_source *s, const dci_task *tasks, size_t 
         return DC_OK;
     size_t starts = trail.count;
     DCI_TRY(dci_fetch_trail(&s->fetcher, &trail, &s->links, s->catalog->shape_count));
-    s->ahead = trail.count - starts;
     for (size_t i = starts; i < trail.count; i++) {
-        const char *view;
-        size_t bytes = s->catalog->shapes[trail.shape[i]]->type->size;
-        if (see(&s->source, trail.at[i], bytes, &view) == DCI_NO &&
-            s->source.refusal == DC_ERR_MEMORY)
+        dci_move node = {trail.at[i], 0, s->catalog->shapes[trail.shape[i]]->type->size};
+        if (!dci_vector_append(&s->wanted, &node, 1, sizeof node))
             return DCI_NO_MEMORY();
     }
     return DC_OK;
@@ -165,9 +160,9 @@ static size_t place_moves(dci_vector *moves)
     return bytes;
 }
 
-static dc_status remember(dci_device_source *s, const dci_key *key, uint64_t value)
+static dc_status remember(dci_table *table, const dci_key *key, uint64_t value)
 {
-    uint64_t *entry = dci_table_place(&s->known, key);
+    uint64_t *entry = dci_table_place(table, key);
     if (!entry)
         return DCI_NO_MEMORY();
     *entry = value;
@@ -176,6 +171,10 @@ static dc_status remember(dci_device_source *s, const dci_key *key, uint64_t val
 
 static dc_status fetch_bytes(dci_device_source *s, dci_task *tasks, size_t count)
 {
+    size_t asked = s->wanted.count;
+    dci_table_free(&s->ahead);
+    if (count)
+        DCI_TRY(look_ahead(s, tasks, count));
     size_t reads = s->wanted.count;
     if (!reads && !count)
         return DC_OK;
@@ -190,7 +189,8 @@ static dc_status fetch_bytes(dci_device_source *s, dci_task *tasks, size_t count
         return DCI_NO_MEMORY();
     DCI_TRY(dci_fetch(&s->fetcher, &s->wanted, views, bytes));
     for (size_t i = 0; i < reads; i++)
-        DCI_TRY(remember(s, DCI_KEY(moves[i].from, moves[i].bytes, KEY_BYTES),
+        DCI_TRY(remember(i < asked ? &s->known : &s->ahead,
+                         DCI_KEY(moves[i].from, moves[i].bytes, KEY_BYTES),
                          (uintptr_t)views + moves[i].to));
     for (size_t i = 0; i < count; i++)
         tasks[i].view = views + moves[reads + i].to;
@@ -201,14 +201,11 @@ static dc_status fetch_bytes(dci_device_source *s, dci_task *tasks, size_t count
 static dc_status fetch(dci_source *source, dci_task *tasks, size_t count)
 {
     dci_device_source *s = (dci_device_source *)source;
-    s->ahead = 0;
-    if (count)
-        DCI_TRY(look_ahead(s, tasks, count));
     DCI_TRY(fetch_bytes(s, tasks, count));
     dci_string *strings = s->strings.data;
     DCI_TRY(dci_fetch_lengths(&s->fetcher, strings, s->strings.count));
     for (size_t i = 0; i < s->strings.count; i++)
-        DCI_TRY(remember(s, DCI_KEY(strings[i].at, strings[i].size, KEY_STRING),
+        DCI_TRY(remember(&s->known, DCI_KEY(strings[i].at, strings[i].size, KEY_STRING),
                          strings[i].count + FIRST_LENGTH));
     s->strings.count = 0;
     return DC_OK;
@@ -232,6 +229,7 @@ void dci_close_device_source(dci_device_source *source)
 {
     dci_close_fetcher(&source->fetcher);
     dci_table_free(&source->known);
+    dci_table_free(&source->ahead);
     dci_pool_free(&source->views);
     dci_vector_free(&source->wanted);
     dci_vector_free(&source->strings);

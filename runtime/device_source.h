@@ -12,7 +12,7 @@ typedef struct {
     dci_fetcher fetcher;
     const dci_catalog *catalog;
     dci_table known; /* views and string lengths, by address and size */
-    size_t ahead;    /* nodes that the latest round fetched ahead, and the walk has yet to recall */
+    dci_table ahead; /* views of the nodes that the latest round fetched ahead; small, so quick */
     dci_pool views;
     dci_vector wanted;  /* dci_move: small reads for the next round */
     dci_vector strings; /* dci_string: likewise */

@@ -7,16 +7,14 @@
 #include "parallel.h"
 #include "phase.h"
 
-/* Small chunks shorten the wait for the first and the last. */
-enum { CHUNK_BYTES = DCI_CHUNK_BYTES / 2, PART_BYTES = 128 << 10 };
-enum { PARTS = CHUNK_BYTES / PART_BYTES, PARALLEL_BYTES = 1 << 20 };
+enum { PART_BYTES = 128 << 10, PARALLEL_BYTES = 1 << 20 };
 
 typedef struct {
     dci_lane *lanes;
     const dci_device *device;
     const dci_cargo *cargo;
     uint64_t from, to;
-    size_t parts, chunks;
+    size_t parts, chunk_parts, chunks;
     dc_status status;
     _Alignas(64) atomic_size_t next; /* part */
     atomic_size_t open;              /* chunks that have had a lane */
@@ -34,12 +32,12 @@ static bool fill_part(pipeline *p)
 {
     size_t part = p->next;
     do {
-        if (part >= dci_min(p->open * PARTS, p->parts))
+        if (part >= dci_min(p->open * p->chunk_parts, p->parts))
             return false;
     } while (!atomic_compare_exchange_weak(&p->next, &part, part + 1));
-    size_t lane = part / PARTS % DCI_LANES;
+    size_t lane = part / p->chunk_parts % DCI_LANES;
     p->cargo->fill(p->cargo->state, place_of(p, part), place_of(p, part + 1),
-                   p->lanes[lane].mapping.memory + part % PARTS * PART_BYTES);
+                   p->lanes[lane].mapping.memory + part % p->chunk_parts * PART_BYTES);
     p->filled[lane]++;
     return true;
 }
@@ -62,8 +60,8 @@ static dc_status ship(pipeline *p, size_t chunk)
     dci_lane *lane = &p->lanes[chunk % DCI_LANES];
     p->filled[chunk % DCI_LANES] = 0;
     lane->state = DCI_LANE_QUEUED;
-    DCI_TRY(p->cargo->ship(p->cargo->state, place_of(p, chunk * PARTS),
-                           place_of(p, (chunk + 1) * PARTS), lane->mapping.memory));
+    DCI_TRY(p->cargo->ship(p->cargo->state, place_of(p, chunk * p->chunk_parts),
+                           place_of(p, (chunk + 1) * p->chunk_parts), lane->mapping.memory));
     return dci_mark_lane(lane, p->device);
 }
 
@@ -75,7 +73,8 @@ static dc_status dispatch(pipeline *p)
         size_t open = p->open;
         dci_lane *oldest = &p->lanes[open % DCI_LANES];
         bool travels = open < p->chunks && open < shipped + DCI_LANES;
-        if (p->filled[shipped % DCI_LANES] == dci_min(PARTS, p->parts - shipped * PARTS)) {
+        if (p->filled[shipped % DCI_LANES] ==
+            dci_min(p->chunk_parts, p->parts - shipped * p->chunk_parts)) {
             DCI_TRY(ship(p, shipped++));
         } else if (travels && (open == shipped || dci_lane_is_idle(oldest, p->device))) {
             DCI_TRY(dci_await_lane(oldest, p->device));
@@ -99,10 +98,14 @@ static void lead(void *state)
 static dc_status send_in_chunks(dci_staging *staging, const dci_device *device,
                                 const dci_cargo *cargo, uint64_t from, uint64_t to)
 {
-    DCI_TRY(dci_ready_lanes(staging, device));
+    /* Each copy has its cost, but the wire idles while the first chunk is filled. */
+    size_t chunk = (size_t)1 << dci_log2((to - from) / 24);
+    chunk = dci_min(dci_max(chunk, DCI_CHUNK_BYTES / 2), DCI_LARGEST_LANE);
+    DCI_TRY(dci_ready_lanes(staging, device, dci_max(chunk, DCI_CHUNK_BYTES)));
     pipeline p = {staging->lanes, device, cargo, from, to, .open = DCI_LANES};
     p.parts = dci_divide_up(to - from, PART_BYTES);
-    p.chunks = dci_divide_up(p.parts, PARTS);
+    p.chunk_parts = chunk / PART_BYTES;
+    p.chunks = dci_divide_up(p.parts, p.chunk_parts);
     int team = device->options.threads;
     DCI_IN_PHASE(DCI_PHASE_PACK, dci_parallel_beside(team, (size_t)team, help, &p, lead));
     return p.status;

@@ -140,7 +140,7 @@ static dc_status receive_in_chunks(dc_mirror *mirror, uint64_t from, uint64_t to
 {
     DCI_TRY(dci_root_from_home(mirror, from, to));
     DCI_TRY(dci_device_wait(&mirror->device));
-    DCI_TRY(dci_ready_lanes(&mirror->staging, &mirror->device));
+    DCI_TRY(dci_ready_lanes(&mirror->staging, &mirror->device, DCI_CHUNK_BYTES));
     dc_status status = deliver(mirror, from, to, NULL);
     if (status)
         dci_device_drain(&mirror->device);

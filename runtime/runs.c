@@ -8,6 +8,7 @@ enum { LEAST_RUN = 128, PART_PAIRS = 16384 };
 
 typedef struct {
     const dci_pair *from, *end;
+    uint64_t low, high; /* their keys, kept here since another core has the pairs */
 } run;
 
 typedef struct {
@@ -35,10 +36,10 @@ static void find_runs(void *state, size_t part, int thread)
     const dci_pair *at = m->pairs + part * PART_PAIRS;
     const dci_pair *end = m->pairs + dci_min((part + 1) * PART_PAIRS, m->count);
     for (; at < end && count < MOST_IN_PART && m->run_count <= m->most; count++) {
-        runs[count].from = at++;
+        const dci_pair *from = at++;
         while (at < end && at[-1].key <= at->key)
             at++;
-        runs[count].end = at;
+        runs[count] = (run){from, at, from->key, at[-1].key};
     }
     size_t first = atomic_fetch_add(&m->run_count, at < end ? m->most + 1 : count);
     if (at == end && first + count <= m->most)
@@ -49,8 +50,8 @@ static void sift_down(run *heap, size_t count, size_t at)
 {
     run moving = heap[at];
     for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && heap[child + 1].from->key < heap[child].from->key;
-        if (moving.from->key <= heap[child].from->key)
+        child += child + 1 < count && heap[child + 1].low < heap[child].low;
+        if (moving.low <= heap[child].low)
             break;
         heap[at] = heap[child];
     }
@@ -67,15 +68,17 @@ static bool plan_moves(merge *m)
     for (; count && m->move_count < m->most; sift_down(heap, count, 0)) {
         uint64_t bound = UINT64_MAX - 1;
         for (size_t child = 1; child < dci_min(count, 3); child++)
-            bound = dci_min(bound, heap[child].from->key);
+            bound = dci_min(bound, heap[child].low);
         size_t taken = (size_t)(heap->end - heap->from);
-        if (heap->end[-1].key > bound)
+        if (heap->high > bound)
             taken = dci_lower_bound(&(dci_vector){(void *)heap->from, taken, taken}, bound + 1);
         m->moves[m->move_count++] = (move){heap->from, to, taken};
         to += taken;
         heap->from += taken;
         if (heap->from == heap->end)
             *heap = heap[--count];
+        else
+            heap->low = heap->from->key;
     }
     return !count;
 }

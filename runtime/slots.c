@@ -165,7 +165,7 @@ static size_t translate_marks(const lister *l, size_t tile, dci_slot *slots)
             for (; piece_end <= offset; piece++) {
                 piece_end = dci_piece_end(piece);
                 base = packed ? packed : dci_source_in(piece, 0);
-                if (piece + AHEAD < last)
+                if (!packed && piece + AHEAD < last)
                     __builtin_prefetch((const void *)piece[AHEAD].source);
             }
             bool host = !(followed & bits & -bits);

@@ -76,7 +76,8 @@ static dc_status ready_lane(dci_lane *lane, const dci_device *device, size_t byt
     give_back(lane);
     /* Sizes go in steps of a sixteenth, so that a copy that grows a little still fits. */
     bytes = dci_round_up(bytes, dci_max((size_t)1 << dci_log2(bytes) >> 4, LEAST_BYTES));
-    size_t most = device->options.flags & DC_PIPELINE ? 2 * DCI_CHUNK_BYTES : 4 * bytes;
+    size_t most =
+        device->options.flags & DC_PIPELINE ? dci_max(bytes, DCI_LARGEST_LANE) : 4 * bytes;
     lane->mapping = dci_cache_take(&cache, device->backend, bytes, most, DCI_SMALLEST);
     dc_status status = DC_OK;
     if (!lane->mapping.memory)
@@ -84,10 +85,10 @@ static dc_status ready_lane(dci_lane *lane, const dci_device *device, size_t byt
     return status;
 }
 
-dc_status dci_ready_lanes(dci_staging *staging, const dci_device *device)
+dc_status dci_ready_lanes(dci_staging *staging, const dci_device *device, size_t bytes)
 {
     for (size_t i = 0; i < DCI_LANES; i++)
-        DCI_TRY(ready_lane(&staging->lanes[i], device, DCI_CHUNK_BYTES));
+        DCI_TRY(ready_lane(&staging->lanes[i], device, bytes));
     return DC_OK;
 }
 

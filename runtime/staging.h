@@ -6,8 +6,8 @@
 #include "cache.h"
 
 enum { DCI_LANES = 4 };
-/* DC_PIPELINE's lanes are at most twice this, so all four stay within 64 MiB. */
-enum { DCI_CHUNK_BYTES = 8 << 20 };
+/* With DC_PIPELINE, more than a chunk goes in chunks, and the lanes stay within 64 MiB. */
+enum { DCI_CHUNK_BYTES = 8 << 20, DCI_LARGEST_LANE = (64 << 20) / DCI_LANES };
 
 typedef struct {
     dci_mapping mapping;
@@ -33,8 +33,8 @@ typedef enum {
 /* A lane of at least `bytes`. It waits only if every lane is in use. */
 dc_status dci_take_lane(dci_staging *staging, const dci_device *device, size_t bytes,
                         dci_lane_use use, dci_lane **lane);
-/* Waits for every lane, and gives each at least DCI_CHUNK_BYTES. */
-dc_status dci_ready_lanes(dci_staging *staging, const dci_device *device);
+/* Waits for every lane, and gives each at least `bytes`. */
+dc_status dci_ready_lanes(dci_staging *staging, const dci_device *device, size_t bytes);
 bool dci_lane_is_idle(dci_lane *lane, const dci_device *device);
 dc_status dci_await_lane(dci_lane *lane, const dci_device *device);
 /* Lets the lane be used again as soon as the work queued so far is done. */

@@ -184,7 +184,8 @@ static void run_batch(dci_walker *w)
         if (dci_is_node(w, task))
             break;
         w->tasks.count--;
-        __builtin_prefetch((const void *)task->at);
+        if (!w->source)
+            __builtin_prefetch((const void *)task->at);
         marks[count] = is_lone_struct(task)
                            ? dci_marks_of(&walk->visited, task->form->shape->id, task->at)
                            : NULL;

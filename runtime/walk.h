@@ -3,6 +3,7 @@
 #define DCI_WALK_H
 
 #include "extent.h"
+#include "gather.h"
 #include "place.h"
 
 /* Elements that wait for their visit. */
@@ -16,8 +17,6 @@ typedef struct {
     const char *view;       /* where their bytes can be read */
     bool idle;              /* their pointers are not followed */
 } dci_task;
-
-enum { DCI_FIRST_PAGE = 4096 };
 
 typedef enum {
     DCI_YES,
