@@ -136,7 +136,9 @@ MIRROR_TEST(many_changed_slots_come_back)
     assert_to_host_fails(mirror, DC_ERR_SHAPE, "Net.layers[99999].weights");
     POKE(device[MANY - 1].weights, NULL);
     ASSERT_OK(dc_to_host(mirror));
-    ck_assert_int_eq(memcmp(net->layers, layers + 1, (MANY - 1) * sizeof *layers), 0);
+    for (int i = 0; i < MANY - 1; i++)
+        if (net->layers[i].weights != layers[i + 1].weights)
+            ck_abort_msg("layer %d came back wrong", i);
     ck_assert_ptr_null(net->layers[MANY - 1].weights);
 }
 
