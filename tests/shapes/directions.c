@@ -269,6 +269,7 @@ MIRROR_TEST(overlap_travels_each_way_that_either_asks_for)
     poke_ints(device.input, 12, 101);
     ASSERT_OK(dc_update_device(mirror));
     ASSERT_DEVICE_INTS(device.input, 8, 1);
+    ASSERT_DEVICE_INTS(device.input + 8, 4, 109);
 
     poke_ints(device.input, 12, 201);
     ASSERT_OK(dc_to_host(mirror));

@@ -117,6 +117,18 @@ MIRROR_TEST(end_of_one_array_is_not_the_start_of_the_next)
     }
 }
 
+MIRROR_TEST(end_of_a_single_element_that_a_reference_marks)
+{
+    Node *nodes = NEW(Node, 6);
+    Single *singles =
+        LIST(Single, {nodes, nodes + 1}, {nodes + 2, nodes + 3}, {nodes + 4, nodes + 5});
+    dc_mirror *mirror = mirror_of(DC_ROOT(Single, singles, 3), &transfer_modes[_i].options);
+    Single *device = dc_device_ptr(mirror);
+    POKE(device[2], PEEK(device[0]));
+    ASSERT_OK(dc_to_host(mirror));
+    ck_assert_ptr_eq(singles[2].end, nodes + 1);
+}
+
 MIRROR_TEST(slot_set_into_an_input_or_an_output)
 {
     Job *job = new_job(4);

@@ -30,4 +30,9 @@ typedef struct {
     int *ints DC_COUNT(4);
 } Search;
 
+typedef struct {
+    Node *begin DC_ONE;
+    Node *end DC_REF;
+} Single;
+
 #endif

@@ -176,6 +176,18 @@ IDIOM(only_counted_elements_are_followed)
     ck_assert_ptr_eq(copy->items[4], &copy->pool[2]);
 }
 
+IDIOM(array_that_one_owner_counts_and_another_does_not)
+{
+    enum { ROOM = 300 };
+    int **items = NEW(int *, ROOM);
+    items[0] = LIST(int, 5);
+    items[ROOM - 1] = LIST(int, 6);
+    Stack empty = {0, ROOM, items, NULL}, full = {ROOM, ROOM, items, NULL};
+    Stack *copy = copy_of(DC_ROOT(Stack, LIST(Stack, empty, full, empty), 3), NULL);
+    ASSERT_INTS(copy[1].items[0], 1, 5);
+    ASSERT_INTS(copy[1].items[ROOM - 1], 1, 6);
+}
+
 TEST(bad_capacities)
 {
     int *values = source_ints(8, 0);
