@@ -43,8 +43,8 @@ TEST(wild_device_pointer)
 
 TEST(out_of_device_memory)
 {
-    /* Scratch needs no host memory. */
-    enum { JOBS = 256 };
+    /* 384 GiB of scratch, which needs no source. */
+    enum { JOBS = 96 };
     Job *jobs = NEW(Job, JOBS);
     for (int i = 0; i < JOBS; i++)
         jobs[i].n = 1 << 30;
