@@ -178,6 +178,10 @@ static const char *base_of(Rewriter *rewriter, const Node *base, bool used)
 static const char *holder_address(Rewriter *rewriter, const Node *member, bool used)
 {
     const Node *base = operand(member, 0);
+    /* A private member's type may be private too. */
+    if (base->placed && base->type->record)
+        return format("((char *)%s + %zu)", holder_address(rewriter, base, used),
+                      base->bit_offset / 8);
     return format("%s%s", is_dimension(base->type) ? "" : "&", base_of(rewriter, base, used));
 }
 

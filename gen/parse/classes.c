@@ -57,6 +57,12 @@ Map template_arguments_of(CXCursor record)
     return arguments;
 }
 
+/* CUDA's __half2 and its like have a copy constructor, though their bytes are all there is. */
+static bool is_cuda_number(CXCursor record)
+{
+    return starts_with(name_of(record), "__half") || starts_with(name_of(record), "__nv_");
+}
+
 const char *refusal_of(CXCursor record)
 {
     const char *refusal = NULL;
@@ -72,8 +78,9 @@ const char *refusal_of(CXCursor record)
             continue;
         if (child->kind == CXCursor_Destructor)
             refusal = "it has a destructor";
-        else if (!refusal && (clang_CXXConstructor_isCopyConstructor(*child) ||
-                              clang_CXXConstructor_isMoveConstructor(*child)))
+        else if (!refusal && !is_cuda_number(record) &&
+                 (clang_CXXConstructor_isCopyConstructor(*child) ||
+                  clang_CXXConstructor_isMoveConstructor(*child)))
             refusal = "it has a copy or move constructor";
     }
     return refusal;

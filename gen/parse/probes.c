@@ -168,7 +168,8 @@ static void convert_member(Converter *converter, CXCursor cursor, CXCursor base,
     node->kind = target.kind == CXCursor_FieldDecl ? NODE_MEMBER : NODE_METHOD;
     node->name = name_of(target);
     push(&node->operands, convert(converter, base));
-    if (node->kind == NODE_MEMBER && (clang_Cursor_isBitField(target) || is_hidden(target)))
+    if (node->kind == NODE_MEMBER &&
+        (clang_Cursor_isBitField(target) || is_hidden(target) || operand(node, 0)->placed))
         place_member(converter, target, base, node);
 }
 

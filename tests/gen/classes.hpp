@@ -54,16 +54,18 @@ struct Mesh : Named, Counted {
 
 class Buffer
 {
-    int length;
-    short *samples DC_COUNT(length) DC_WHEN(samples != nullptr);
+    struct Sizes {
+        int spare, used;
+    } sizes;
+    short *samples DC_COUNT(sizes.used) DC_WHEN(samples != nullptr);
 
   public:
-    Buffer(short *first, int count) : length(count), samples(first)
+    Buffer(short *first, int count) : sizes{0, count}, samples(first)
     {
     }
     int size() const
     {
-        return length;
+        return sizes.used;
     }
     const short *data() const
     {

@@ -13,7 +13,7 @@ struct __align__(16) Particles
     int count;
     float4 *positions DC_COUNT(padded());
     int2 *pairs DC_COUNT(grid.x * grid.y);
-    __half *masses DC_COUNT(count);
+    __half2 *masses DC_COUNT(count);
     dim3 grid;
     cudaStream_t stream DC_RAW;
     __host__ __device__ int padded() const
