@@ -13,6 +13,7 @@ foreach folder : [
   'gen',
   'golden',
   'reject',
+  'docs',
   'compat',
   'images',
   'mpi',

@@ -10,6 +10,11 @@ fail() {
     exit 1
 }
 
+skip() {
+    echo "$*"
+    exit 77
+}
+
 # Runs dcgen, which must exit with the given status. Leaves its output in `out` and `err`.
 dcgen_gives() {
     local expected=$1 status=0
@@ -47,6 +52,10 @@ run_case() {
     )
     status=$?
     rm -rf "$folder"
+    if ((status == 77)); then
+        echo "ok $((++cases)) - $name # SKIP $output"
+        return
+    fi
     ((status == 0)) || printf '# %s\nnot ' "${output//$'\n'/$'\n# '}"
     echo "ok $((++cases)) - $name"
 }

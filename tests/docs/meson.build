@@ -1,0 +1,18 @@
+# The manual's programs are built as a user would, which a sanitized library doesn't allow.
+if get_option('b_sanitize') != 'none'
+  subdir_done()
+endif
+
+pages = files('../../README.md', '../../docs/getting-started.md')
+foreach kind : have_cuda ? ['c', 'cu'] : ['c']
+  test('docs-' + kind, find_program('programs.sh'),
+    args: [kind] + pages,
+    protocol: 'tap',
+    timeout: 300,
+    suite: kind == 'cu' ? ['gpu'] : [],
+    depends: [dcgen, deepcopy_shared],
+    env: dcgen_test_settings['env'] + {
+      'LIBRARY': deepcopy_shared.full_path(),
+      'NVCC': have_cuda ? nvcc.full_path() : '',
+    })
+endforeach
