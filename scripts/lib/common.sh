@@ -53,12 +53,15 @@ build() {
     ninja -C "$@"
 }
 
+# From Meson 1.7 on, `all` leaves out what only the tests need.
+test_targets=(all meson-test-prereq)
+
 # Configures and builds FOLDER for the tests, with all that they can use.
 build_tests() {
     need_to_build check g++ libsvm-dev
     want make cmake git clang libomp-dev libclang-rt-dev libopenmpi-dev openmpi-bin graphviz
     configure "$@" -Dtests=enabled
-    build "$1"
+    build "$1" "${test_targets[@]}"
 }
 
 count_matches() {
