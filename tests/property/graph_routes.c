@@ -33,10 +33,23 @@ static void try_clone(trial *t, survey *s)
     check_graph(t, s, status, clone, true);
 }
 
+/* A pointer that the copy makes NULL ends its DC_UNTIL early there. DC_CHECK then rightly finds
+ * that nothing covers a DC_REF into the rest. */
+static dc_options load_options(const trial *t, const survey *s)
+{
+    dc_options options = t->options;
+    EACH (const slot, p, s->slots)
+        if (p->kind != SLOT_FOLLOWED && p->kind != SLOT_NULL &&
+            any_marks(s, p->address, POINTER) & CONTROL)
+            options.flags &= ~DC_CHECK;
+    return options;
+}
+
 static void try_bytes(trial *t, survey *s)
 {
     report_step("dc_serialize");
     dc_root first = library_root(t, t->graph.roots);
+    dc_options options = load_options(t, s);
     void *image = NULL;
     size_t bytes = 0;
     fence(s);
@@ -45,7 +58,7 @@ static void try_bytes(trial *t, survey *s)
     if (check_status(s, status)) {
         report_step("dc_deserialize");
         dc_graph *loaded = NULL;
-        status = dc_deserialize(image, bytes, first.type, &t->options, &loaded);
+        status = dc_deserialize(image, bytes, first.type, &options, &loaded);
         memset(image, 0, bytes);
         check_graph(t, s, status, loaded, false);
         t->shop->tally.images++;
@@ -57,16 +70,17 @@ static void try_file(trial *t, survey *s)
 {
     report_step("dc_save");
     dc_root first = library_root(t, t->graph.roots);
+    dc_options options = load_options(t, s);
     if (!check_status(s, dc_save(first, t->shop->path, &t->options)))
         return;
     report_step("dc_load");
     dc_graph *loaded = NULL;
-    dc_status status = dc_load(t->shop->path, first.type, &t->options, &loaded);
+    dc_status status = dc_load(t->shop->path, first.type, &options, &loaded);
     check_graph(t, s, status, loaded, false);
 
     report_step("dc_load_to_device");
     dc_mirror *mirror = NULL;
-    require_ok(dc_load_to_device(t->shop->path, first.type, &t->options, &mirror));
+    require_ok(dc_load_to_device(t->shop->path, first.type, &options, &mirror));
     space arena = read_arena(t, mirror);
     compare_copy(s, &(copy){&arena, .roots = {(uintptr_t)dc_device_ptr(mirror)}});
     space_free(&arena);

@@ -71,5 +71,11 @@ if tsan_works
       link_with: [property_model, watched_runtime],
       dependencies: support_dep),
     kwargs: tap_settings,
-    env: ['PROPERTY_GRAPHS=1', 'PROPERTY_BIG_EVERY=1', 'TSAN_OPTIONS=halt_on_error=1'])
+    env: {
+      'PROPERTY_GRAPHS': '3',
+      'PROPERTY_BIG_EVERY': '1',
+      'PROPERTY_MIRRORS_ONLY': '1',
+      'OMP_WAIT_POLICY': 'passive',
+      'TSAN_OPTIONS': 'halt_on_error=1',
+    })
 endif

@@ -301,7 +301,7 @@ static void try_rounds(session *n)
         try_way_back(n);
         if (chance(&t->dice, 25))
             try_way_back(n);
-        if (chance(&t->dice, 25))
+        if (!t->shop->mirrors_only && chance(&t->dice, 25))
             try_arena_from_device(n);
         if (!try_update(n))
             return;

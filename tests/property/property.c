@@ -100,7 +100,8 @@ static void run_trial(workshop *shop, const family *families, uint64_t seed, uin
     shop->tally.big_graphs += t.survey.extents.count >= BIG_EXTENTS;
     shop->tally.extents += t.survey.extents.count;
     shop->tally.refused += t.survey.refusal != NULL;
-    try_graph_routes(&t);
+    if (!shop->mirrors_only)
+        try_graph_routes(&t);
     try_mirror_routes(&t);
     free_survey(&t.survey);
 }
@@ -127,6 +128,7 @@ TEST(random_graphs)
 
     report_crashes();
     workshop shop = open_workshop();
+    shop.mirrors_only = setting("PROPERTY_MIRRORS_ONLY", 0);
     for (uint64_t i = 0; i < count; i++)
         run_trial(&shop, families, first + i, big_every);
     print_tally(&shop.tally);

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -45,12 +46,17 @@ void report_crashes(void)
 
 void report_graph(uint64_t seed)
 {
-    const char *share = getenv("PROPERTY_BIG_EVERY");
-    snprintf(recipe, sizeof recipe,
-             "to repeat, with header seed %" PRIu64 ": DEEPCOPY_BACKEND=%s PROPERTY_SEED=%" PRIu64
-             " PROPERTY_GRAPHS=1 %s%s %s",
-             catalog_seed, on_gpu() ? "cuda" : "host", seed, share ? "PROPERTY_BIG_EVERY=" : "",
-             share ? share : "", program_invocation_name);
+    static const char *const others[] = {"PROPERTY_BIG_EVERY", "PROPERTY_MIRRORS_ONLY"};
+    FILE *text = fmemopen(recipe, sizeof recipe, "w");
+    if (!text)
+        abort();
+    fprintf(text, "to repeat, with header seed %" PRIu64 ": DEEPCOPY_BACKEND=%s", catalog_seed,
+            on_gpu() ? "cuda" : "host");
+    for (size_t i = 0; i < LENGTH(others); i++)
+        if (getenv(others[i]))
+            fprintf(text, " %s=%s", others[i], getenv(others[i]));
+    fprintf(text, " PROPERTY_SEED=%" PRIu64 " PROPERTY_GRAPHS=1 %s", seed, program_invocation_name);
+    fclose(text);
 }
 
 void report_step(const char *step)

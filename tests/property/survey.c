@@ -144,7 +144,7 @@ static int64_t measure(walker *w, const level *l, uintptr_t first, size_t step, 
 static uint8_t marks_of(const member *m, int k, const type *t, cursor c)
 {
     bool last = k == innermost(m);
-    uint8_t plain = last && t->kind == SCALAR ? IN_PLAIN : 0;
+    uint8_t plain = last && t->plain ? IN_PLAIN : 0;
     if (c.in || m->levels[k].constant)
         return plain | SENT;
     return plain | (last && m->out ? RETURNS : SENT | RETURNS);

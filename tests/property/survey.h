@@ -29,7 +29,7 @@ enum {
     CONTROL = 4, /* the shape depends on it */
     TEXT = 8,    /* a string's character, which must not become 0 */
     IN_SLOT = 16,
-    IN_PLAIN = 32, /* an extent of scalars holds it */
+    IN_PLAIN = 32, /* an extent without pointers holds it */
     UNSURE = 64    /* a union's, where nothing says which member is active */
 };
 

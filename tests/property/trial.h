@@ -20,6 +20,7 @@ typedef struct {
     test_pool *pool;
     struct CUstream_st *stream;
     const char *path; /* for image files */
+    bool mirrors_only;
     tally tally;
 } workshop;
 
