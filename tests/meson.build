@@ -3,24 +3,17 @@ add_test_setup('quick', exclude_suites: 'slow', is_default: true)
 
 have_cpp = add_languages('cpp', native: false, required: false)
 
-foreach folder : [
-  'support',
-  'unit',
-  'shapes',
-  'gpu',
-  'fault',
-  'property',
-  'gen',
-  'golden',
-  'reject',
-  'docs',
-  'compat',
-  'images',
-  'mpi',
-  'fuzz',
-  'consumer',
-]
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
-endforeach
+subdir('support')
+subdir('shapes')
+subdir('gpu')
+subdir('fault')
+subdir('property')
+subdir('gen')
+subdir('golden')
+subdir('reject')
+subdir('docs')
+subdir('compat')
+subdir('images')
+subdir('mpi')
+subdir('fuzz')
+subdir('consumer')
