@@ -24,7 +24,6 @@ typedef struct {
 
 typedef struct {
     size_t from, to;
-    uintptr_t reach;
     /* After the first pass, how much each zone takes. In the second, where the next block goes. */
     uint64_t pieces[DCI_ZONES], bytes[DCI_ZONES];
     uint64_t payload, blocks;
@@ -325,21 +324,24 @@ static inline __attribute__((always_inline)) size_t place_alike(const layout *l,
     return index + count;
 }
 
-static inline __attribute__((always_inline)) void place_chunk(const layout *l, chunk *c,
-                                                              dci_marker *marker)
+/* Gives where the chunk's last block ends, which may be past where the chunk was meant to. */
+static inline __attribute__((always_inline)) size_t place_chunk(const layout *l, chunk *c,
+                                                                dci_marker *marker)
 {
-    for (size_t index = c->from, next; index < c->to; index = next) {
+    size_t index = c->from;
+    for (size_t next; index < c->to; index = next) {
         next = place_alike(l, c, marker, index);
         if (next == index)
             next = place_unusual(l, c, marker, index);
     }
+    return index;
 }
 
 static void size_chunk(void *state, size_t index, int thread)
 {
     (void)thread;
     const layout *l = state;
-    place_chunk(l, &l->chunks[index], NULL);
+    l->chunks[index].to = place_chunk(l, &l->chunks[index], NULL);
 }
 
 static void write_chunk(void *state, size_t index, int thread)
@@ -347,33 +349,27 @@ static void write_chunk(void *state, size_t index, int thread)
     (void)thread;
     const layout *l = state;
     l->markers[index].planner = l->planner;
-    place_chunk(l, &l->chunks[index], &l->markers[index]);
+    (void)place_chunk(l, &l->chunks[index], &l->markers[index]);
 }
 
-static void find_reach(void *state, size_t index, int thread)
+/* Cuts where an extent neither overlaps nor touches the one before. A longer, earlier one may
+ * still reach past the cut; then the chunk after it is sized again. */
+static void size_chunks(layout *l, int threads)
 {
-    (void)thread;
-    const layout *l = state;
-    uintptr_t reach = 0;
-    for (size_t i = l->chunks[index].from; i < l->chunks[index].to; i++)
-        reach = dci_max(reach, dci_extent_end(l->extents[i]));
-    l->chunks[index].reach = reach;
-}
-
-/* Moves each cut forward to where no extent overlaps or touches the ones before. */
-static void cut_chunks(layout *l, int threads)
-{
-    for (size_t i = 0; i < l->chunk_count; i++) {
-        l->chunks[i].from = dci_part_start(l->count, l->chunk_count, i);
-        l->chunks[i].to = dci_part_start(l->count, l->chunk_count, i + 1);
+    for (size_t i = 0, cut = 0; i < l->chunk_count; i++) {
+        l->chunks[i].from = cut;
+        cut = dci_max(cut, dci_part_start(l->count, l->chunk_count, i + 1));
+        while (cut && cut < l->count && l->extents[cut].key <= dci_extent_end(l->extents[cut - 1]))
+            cut++;
+        l->chunks[i].to = cut;
     }
-    dci_parallel(threads, l->chunk_count - 1, find_reach, l);
-    uintptr_t reach = 0;
-    for (size_t i = 1, cut = 0; i < l->chunk_count; i++) {
-        reach = dci_max(reach, l->chunks[i - 1].reach);
-        for (cut = dci_max(cut, l->chunks[i].from); cut < l->count && l->extents[cut].key <= reach;)
-            reach = dci_max(reach, dci_extent_end(l->extents[cut++]));
-        l->chunks[i - 1].to = l->chunks[i].from = cut;
+    dci_parallel(threads, l->chunk_count, size_chunk, l);
+    for (size_t i = 1; i < l->chunk_count; i++) {
+        chunk *c = &l->chunks[i];
+        if (c->from == c[-1].to)
+            continue;
+        *c = (chunk){.from = c[-1].to, .to = c->to};
+        size_chunk(l, i, 0);
     }
 }
 
@@ -465,8 +461,7 @@ static void find_runs(dci_plan *plan, const size_t firsts[DCI_DIRECTIONS])
 static dc_status lay_out(layout *l, int threads)
 {
     dci_plan *plan = l->planner->plan;
-    cut_chunks(l, threads);
-    dci_parallel(threads, l->chunk_count, size_chunk, l);
+    size_chunks(l, threads);
     DCI_TRY(add_up_chunks(l));
     plan->pieces = dci_allocate(plan->piece_count * sizeof *plan->pieces);
     if (!plan->pieces)
@@ -488,7 +483,7 @@ dc_status dci_place_blocks(dci_planner *planner)
     layout l = {.planner = planner,
                 .extents = extents->data,
                 .count = extents->count,
-                .chunk_count = threads > 1 ? 4 * (size_t)threads : 1,
+                .chunk_count = threads > 1 ? 2 * (size_t)threads : 1,
                 .forms = planner->request->catalog->forms};
     l.chunks = dci_allocate_zeroed(l.chunk_count * sizeof *l.chunks);
     l.markers = dci_allocate_zeroed(l.chunk_count * sizeof *l.markers);

@@ -3,20 +3,19 @@
  * kept of them, since those give their extents once each and in address order. */
 #include "walker.h"
 
-enum { RING = 32, NODES_AT_A_TIME = 1024, PARALLEL_REGIONS = 16 };
+enum { BATCH = 64, NODES_AT_A_TIME = 1024, PARALLEL_REGIONS = 16 };
 enum { REGION_WORDS = (1 << DCI_REGION_BITS) / 512 };
 
 typedef struct {
     uintptr_t at;
     const dci_form *form;
-    dci_marks *marks;
 } node;
 
-/* Nodes whose cache misses are under way, oldest first. */
+/* The nodes that are visited next, all at once. */
 typedef struct {
     node *nodes;
-    size_t head, tail;
-} ring;
+    size_t count;
+} batch;
 
 /* The region that the latest node was in. */
 typedef struct {
@@ -24,22 +23,16 @@ typedef struct {
     dci_marks *marks;
 } region;
 
-static inline bool find_marks(dci_walker *w, region *latest, node *n)
+/* NULL after a failure. */
+static inline dci_marks *find_marks(dci_walker *w, region *latest, node n)
 {
-    uint64_t key = dci_region_key(n->form->id + DCI_NODE_IDS, n->at);
+    uint64_t key = dci_region_key(n.form->id + DCI_NODE_IDS, n.at);
     if (key != latest->key)
         *latest = (region){key, dci_region_marks(&w->walk->visited, key)};
-    if (!latest->marks)
-        return dci_walk_no_memory(w);
-    n->marks = latest->marks + dci_mark_word_of(n->at);
-    return true;
-}
-
-static inline void enqueue(ring *r, node n)
-{
-    __builtin_prefetch((const void *)n.at);
-    dci_prefetch_to_write(n.marks);
-    r->nodes[r->tail++ % RING] = n;
+    if (latest->marks)
+        return latest->marks + dci_mark_word_of(n.at);
+    (void)dci_walk_no_memory(w);
+    return NULL;
 }
 
 static inline void put_back(dci_walker *w, node n)
@@ -47,10 +40,18 @@ static inline void put_back(dci_walker *w, node n)
     dci_add_task(w, &w->tasks, (dci_task){.at = n.at, .count = 1, .form = n.form});
 }
 
-/* Gives the last node that `n` points to. The others go to the ring. */
-static inline node visit_node(dci_walker *w, ring *r, region *latest, node n)
+static inline void enqueue(dci_walker *w, batch *next, node n)
 {
-    node next = {0};
+    if (next->count < BATCH)
+        next->nodes[next->count++] = n;
+    else
+        put_back(w, n);
+}
+
+/* Gives the last node that `n` points to, and enqueues the others. */
+static inline __attribute__((always_inline)) node visit_node(dci_walker *w, batch *next, node n)
+{
+    node last = {0};
     const dci_step *step = n.form->shape->steps, *end = step + n.form->shape->step_count;
     for (; step < end; step++) {
         uintptr_t value = dci_load_address((const char *)n.at + step->offset);
@@ -63,48 +64,85 @@ static inline node visit_node(dci_walker *w, ring *r, region *latest, node n)
                                step);
             continue;
         }
-        if (next.at && r->tail - r->head < RING - 1 && find_marks(w, latest, &next))
-            enqueue(r, next);
-        else if (next.at)
-            put_back(w, next);
-        next = (node){value, form, NULL};
+        if (last.at)
+            enqueue(w, next, last);
+        last = (node){value, form};
     }
-    return next;
+    return last;
+}
+
+/* A list has nothing to overlap, so its next node never leaves the registers. */
+static size_t follow_chain(dci_walker *w, batch *next, node n)
+{
+    const bool shared = w->walk->shared;
+    region latest = {0};
+    size_t visits = 0;
+    for (; n.at && !next->count && visits < NODES_AT_A_TIME; visits++) {
+        dci_marks *marks = find_marks(w, &latest, n);
+        if (!marks || dci_set_marks(marks, dci_mark_bit(n.at), shared))
+            return visits + 1;
+        n = visit_node(w, next, n);
+    }
+    if (n.at)
+        enqueue(w, next, n);
+    return visits;
+}
+
+/* Each kind of miss has a short loop of its own, or few would overlap: a prefetch that misses the
+ * TLB holds up all behind it, and an atomic claim waits for all before it. */
+static size_t follow_batch(dci_walker *w, batch *next, batch current)
+{
+    const bool shared = w->walk->shared;
+    dci_marks *marks[BATCH];
+    region latest = {0};
+    for (size_t i = 0; i < current.count; i++) {
+        marks[i] = find_marks(w, &latest, current.nodes[i]);
+        if (!marks[i])
+            return current.count;
+    }
+    for (size_t i = 0; i < current.count; i++) {
+        __builtin_prefetch((const void *)current.nodes[i].at);
+        dci_prefetch_to_write(marks[i]);
+    }
+    size_t claimed = 0;
+    for (size_t i = 0; i < current.count; i++) {
+        node n = current.nodes[i];
+        current.nodes[claimed] = n;
+        claimed += !dci_set_marks(marks[i], dci_mark_bit(n.at), shared);
+    }
+    for (size_t i = 0; i < claimed; i++) {
+        node last = visit_node(w, next, current.nodes[i]);
+        if (last.at)
+            enqueue(w, next, last);
+    }
+    return current.count;
+}
+
+static void fill_from_tasks(dci_walker *w, batch *next)
+{
+    while (w->tasks.count && next->count < BATCH) {
+        const dci_task *task = (const dci_task *)w->tasks.data + w->tasks.count - 1;
+        if (!dci_is_node(w, task))
+            return;
+        w->tasks.count--;
+        next->nodes[next->count++] = (node){task->at, task->form->node};
+    }
 }
 
 void dci_follow_nodes(dci_walker *w)
 {
-    node nodes[RING], n = {0};
-    ring r = {nodes, 0, 0};
-    region latest = {0};
-    const bool shared = w->walk->shared;
+    node nodes[2][BATCH];
+    batch next = {nodes[0], 0};
     size_t visits = 0;
-    for (; visits < NODES_AT_A_TIME; visits++) {
-        while (w->tasks.count && r.tail - r.head < RING / 2) {
-            const dci_task *task = (const dci_task *)w->tasks.data + w->tasks.count - 1;
-            node taken = {task->at, task->form->node, NULL};
-            if (!dci_is_node(w, task) || !find_marks(w, &latest, &taken))
-                break;
-            enqueue(&r, taken);
-            w->tasks.count--;
-        }
-        /* With nothing else to do, as in a list, the next node never leaves the registers. */
-        if (r.head != r.tail) {
-            if (n.at)
-                enqueue(&r, n);
-            n = r.nodes[r.head++ % RING];
-        }
-        if (!n.at)
-            break;
-        bool seen = dci_set_marks(n.marks, dci_mark_bit(n.at), shared);
-        n = seen ? (node){0} : visit_node(w, &r, &latest, n);
-        if (n.at && !find_marks(w, &latest, &n))
-            return;
+    for (fill_from_tasks(w, &next); next.count && visits < NODES_AT_A_TIME;
+         fill_from_tasks(w, &next)) {
+        batch current = next;
+        next = (batch){nodes[current.nodes == nodes[0]], 0};
+        visits += current.count == 1 ? follow_chain(w, &next, current.nodes[0])
+                                     : follow_batch(w, &next, current);
     }
-    for (; r.head < r.tail; r.head++)
-        put_back(w, r.nodes[r.head % RING]);
-    if (n.at)
-        put_back(w, n);
+    for (size_t i = 0; i < next.count; i++)
+        put_back(w, next.nodes[i]);
     w->nodes += visits;
 }
 
