@@ -206,7 +206,11 @@ static void print_picture(picture *p)
         print_box(p, number);
         print_arrows(p, number);
     }
-    (void)fputs("}\n", p->out);
+    (void)fprintf(p->out,
+                  "  graph [fontname=Helvetica, fontsize=10, label=\"%" PRIu64 " byte%s in %" PRIu64
+                  " block%s\"];\n}\n",
+                  p->census->payload, dci_plural(p->census->payload), p->census->blocks,
+                  dci_plural(p->census->blocks));
 }
 
 bool dci_print_dot(const dci_census *census, FILE *out)

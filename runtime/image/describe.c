@@ -61,11 +61,17 @@ static void put_number(describer *d, const char *before, size_t number, const ch
 static void put_escaped(describer *d, const char *before, const char *text, const char *after)
 {
     put(d, before);
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-        char spelled[5] = {(char)*c};
-        if (*c < ' ' || *c > '~')
-            (void)snprintf(spelled, sizeof spelled, "\\x%02x", *c);
-        put(d, spelled);
+    while (*text) {
+        size_t plain = 0;
+        while (text[plain] >= ' ' && text[plain] <= '~')
+            plain++;
+        d->failed |= !dci_vector_append(d->text, text, plain, 1);
+        text += plain;
+        if (*text) {
+            char escape[5];
+            (void)snprintf(escape, sizeof escape, "\\x%02x", (unsigned char)*text++);
+            put(d, escape);
+        }
     }
     put(d, after);
 }

@@ -88,6 +88,7 @@ HOST_TEST(summarises_wide_and_long_data)
     ASSERT_HOLDS(wide, "4997 more Matrix.cells[]\\n39976 bytes");
     const char *long_list = dump_of(DC_ROOT(List, new_list(5000), 1), DC_DUMP_DOT);
     ASSERT_HOLDS(long_list, "1 more Node.next");
+    ASSERT_HOLDS(long_list, "80008 bytes in ");
     ck_assert(strlen(wide) < 2000 && strlen(long_list) < 20000);
     assert_drawn(wide, "4997 more");
 }
@@ -105,7 +106,7 @@ HOST_TEST(dumps_plain_and_empty_roots)
     ASSERT_HOLDS(dump_of(DC_ARRAY(source_ints(3, 0), 3), DC_DUMP_TEXT), "DC_ARRAY: 12 bytes");
     ASSERT_HOLDS(dump_of(DC_ARRAY(source_ints(3, 0), 3), DC_DUMP_DOT), "data[3]");
     ASSERT_HOLDS(dump_of(DC_ROOT(Net, NULL, 0), DC_DUMP_TEXT), "Net: 0 bytes in 0 blocks");
-    ck_assert_ptr_null(strstr(dump_of(DC_ROOT(Net, NULL, 0), DC_DUMP_DOT), "label"));
+    ck_assert_ptr_null(strstr(dump_of(DC_ROOT(Net, NULL, 0), DC_DUMP_DOT), "n0"));
 }
 
 HOST_TEST(reports_bad_data_arguments_and_streams)
