@@ -27,7 +27,7 @@ image_1_code = custom_target(
   output: ['@BASENAME@.dc.c', '@BASENAME@.dc.h'],
   depfile: '@BASENAME@.dc.d',
   command: dcgen_command)
-image_1_include_dirs = [meson.current_source_dir(), meson.current_build_dir()]
+image_1_build_dir = meson.current_build_dir()
 image_1_test = executable('image-1', 'image_1.c', image_1_code,
   c_args: '-DIMAGE_PATH="@0@"'.format(image_1),
   dependencies: [support_dep, deepcopy_dep])

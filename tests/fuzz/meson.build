@@ -23,3 +23,22 @@ test('fuzz-annotations', find_program('env'),
          '-dict=' + meson.current_source_dir() / 'annotations.dict'],
   depends: annotation_fuzzer,
   timeout: 300)
+
+# The whole runtime, without CUDA. Unoptimised, since the build takes longer than the run.
+if run_command(clang, '-fopenmp', '-include', 'omp.h', '-E', '-xc', '/dev/null', check: false).returncode() != 0
+  subdir_done()
+endif
+image_fuzzer_flags = ['-O0', '-fopenmp', '-DXXH_INLINE_ALL']
+foreach dir : ['runtime', 'kernels', 'tests/images']
+  image_fuzzer_flags += '-I' + meson.project_source_root() / dir
+endforeach
+image_fuzzer = custom_target('fuzz-image',
+  input: ['image.c', seal_source, image_1_code[0], runtime_sources],
+  output: 'fuzz-image',
+  # It is built anew whenever one of the runtime's headers changes.
+  depends: deepcopy_static,
+  command: fuzzer_command + image_fuzzer_flags + ['-I' + image_1_build_dir])
+test('fuzz-image', find_program('env'),
+  args: [image_fuzzer.full_path(), '-seed=1', '-runs=6000', '-seed_inputs=' + image_1],
+  depends: image_fuzzer,
+  timeout: 300)

@@ -1,0 +1,62 @@
+/* Loads mutations of tests/compat/image_1.dci. Each is given the right checksums first, so that it
+ * reaches the checks behind them. */
+#include "image_1.dc.h"
+#include "seal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const dc_options plain = {.backend = DC_BACKEND_HOST, .max_bytes = 1 << 16, .threads = 1};
+
+static void require(int holds, const char *what)
+{
+    if (holds)
+        return;
+    (void)fprintf(stderr, "%s: %s\n", what, dc_last_error());
+    abort();
+}
+
+static int is_verdict(dc_status status)
+{
+    return status == DC_OK || status == DC_ERR_FORMAT || status == DC_ERR_SCHEMA ||
+           status == DC_ERR_LIMIT;
+}
+
+/* What DC_CHECK accepts is safe to follow without it. */
+static void check_and_follow(const char *image, size_t bytes)
+{
+    dc_options checked = plain;
+    checked.flags = DC_CHECK;
+    dc_graph *graph, *clone;
+    dc_status status = dc_deserialize(image, bytes, DC_TYPE(Archive), &checked, &graph);
+    require(status == DC_OK || status == DC_ERR_DATA || status == DC_ERR_LIMIT, "DC_CHECK");
+    if (status)
+        return;
+    dc_root root = DC_ROOT(Archive, dc_graph_root(graph), dc_graph_count(graph));
+    require(dc_clone(root, &plain, &clone) == DC_OK, "dc_clone");
+    dc_graph_free(clone);
+    dc_graph_free(graph);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *input, size_t bytes)
+{
+    char *image = malloc(bytes);
+    require(image != NULL, "malloc");
+    memcpy(image, input, bytes);
+    if (bytes >= HEADER_BYTES)
+        set_word(image, AT_IMAGE_BYTES, bytes);
+    seal(image, bytes);
+
+    dc_graph *graph;
+    dc_mirror *mirror;
+    dc_status on_host = dc_deserialize(image, bytes, DC_TYPE(Archive), &plain, &graph);
+    require(is_verdict(on_host) && !graph == !!on_host, "dc_deserialize");
+    dc_status on_device = dc_deserialize_to_device(image, bytes, DC_TYPE(Archive), &plain, &mirror);
+    require(on_device == on_host || on_device == DC_ERR_LIMIT, "dc_deserialize_to_device");
+    dc_graph_free(graph);
+    dc_release(mirror);
+    if (!on_host)
+        check_and_follow(image, bytes);
+    free(image);
+    return 0;
+}
