@@ -31,3 +31,7 @@ test('image-files',
   kwargs: test_backends['host'])
 
 test('dcinspect', find_program('inspect'), args: [dcinspect, image_1])
+
+test('readme-picture',
+  executable('graph', '../../docs/graph.c', dcgen_generator.process('../../docs/graph.h'),
+    dependencies: deepcopy_dep))
