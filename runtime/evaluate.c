@@ -115,8 +115,8 @@ static bool agrees(evaluation *e, unsigned up_id, uintptr_t found, const char *n
 static const void *up(dc_scope *scope, unsigned up_id, unsigned depth, const char *name)
 {
     evaluation *e = (evaluation *)scope;
-    const dci_frame *top = e->place->frame, *above = top;
-    for (unsigned i = 0; above && i <= depth; i++)
+    const dci_frame *top = e->place->frame, *above = dci_outer(top);
+    for (unsigned i = 0; above && i < depth; i++)
         above = dci_outer(above);
     uintptr_t found = nearest(above, top, up_id);
     bool compare = e->w->walk->exact && !e->w->walk->request->skim;

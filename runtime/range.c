@@ -181,8 +181,8 @@ static bool is_unchanged(const dci_slot_table *table, const range *r, const dci_
     const dci_pair *pair = slots->data;
     if (at.end - at.index != slots->count)
         return false;
-    for (; dci_next_slot(&at); pair++)
-        if (pair->key != at.offset || (pair->value ^ *at.slot) >> DCI_TILE_BITS)
+    for (size_t i = 0; i < slots->count && dci_next_slot(&at); i++)
+        if (pair[i].key != at.offset || (pair[i].value ^ *at.slot) >> DCI_TILE_BITS)
             return false;
     return true;
 }

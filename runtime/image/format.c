@@ -9,7 +9,7 @@ dci_section dci_image_section(const dci_image_header *header, dci_section_name n
     const uint64_t bytes[] = {header->data_bytes, header->span_count * sizeof(dci_image_row),
                               header->slot_count * sizeof(dci_image_row)};
     dci_section section = {sizeof *header + header->schema_bytes, bytes[name]};
-    for (dci_section_name before = DCI_DATA; before < name; before++)
+    for (dci_section_name before = DCI_DATA; before < name && before < DCI_SLOTS; before++)
         section.start += bytes[before];
     return section;
 }

@@ -8,17 +8,15 @@
 #include <string.h>
 
 #define WORLD MPI_COMM_WORLD
-#define REQUIRE(condition) require(condition, #condition, __LINE__)
+#define REQUIRE(condition) ((condition) ? (void)0 : give_up(#condition, __LINE__))
 #define FAILS(call, status, text) REQUIRE((call) == (status) && strstr(dc_last_error(), text))
 
 enum { RANKS = 3, DEPTH = 4, WIDTH = 5000, SKIPPED = 77 };
 
 static int rank;
 
-static void require(bool holds, const char *condition, int line)
+static _Noreturn void give_up(const char *condition, int line)
 {
-    if (holds)
-        return;
     (void)fprintf(stderr, "rank %d, line %d: %s (%s)\n", rank, line, condition, dc_last_error());
     MPI_Abort(WORLD, EXIT_FAILURE);
     abort();
