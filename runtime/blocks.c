@@ -91,7 +91,7 @@ static void add_extent(const layout *l, span *s, size_t index, dci_pair *first)
     s->any |= flags_of(form);
     s->all &= flags_of(form);
     s->mixed |= form->travel && direction_of(form->travel) != BOTH;
-    s->array |= form->array;
+    s->array |= dci_needs_gap(form);
     /* An extent that is misaligned in the source asks for nothing: the others come first. */
     if (form->forced_align || !(extent.key & (form->align - 1)))
         s->conflict |=
@@ -295,7 +295,7 @@ static inline __attribute__((always_inline)) size_t place_alike(const layout *l,
     const dci_form *form = form_of(l, index);
     if (form->role != DCI_ROLE_EXTENT || form->forced_align || form->align > LEAST_ALIGN)
         return index;
-    const bool large = dci_extent_bytes(*first) >= LARGE_BLOCK, array = form->array;
+    const bool large = dci_extent_bytes(*first) >= LARGE_BLOCK, array = dci_needs_gap(form);
     const bool has_slots = needs_marks(l, form);
     const uint64_t align = large ? DCI_ARENA_ALIGN : LEAST_ALIGN, misaligned = form->align - 1;
     const uint64_t kept = large ? 0 : LEAST_ALIGN - 1, flags = make_size(0, flags_of(form));

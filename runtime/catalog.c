@@ -130,9 +130,22 @@ static const dci_shape *find_shape(builder *b, const dc_type *type, bool input, 
     return shape;
 }
 
+static bool ends_in_array(const dc_type *type)
+{
+    for (size_t i = 0; type && i < type->member_count; i++) {
+        const dc_member *member = &type->members[i];
+        if (member->offset + member->size == type->size &&
+            (member->level_count ? dci_is_array(member->levels[0].word)
+                                 : ends_in_array(member->type)))
+            return true;
+    }
+    return false;
+}
+
 /* Completes a form whose elements are of `type`. */
 static const dci_form *add_typed_form(builder *b, dci_form form, const dc_type *type)
 {
+    form.ends_in_array = ends_in_array(type);
     form.shape = find_shape(b, type, form.input, form.travel);
     form.plain = !form.shape || !form.shape->holds_slots;
     if (form.shape && form.shape->whole) {
@@ -169,6 +182,7 @@ static const dci_form *add_level_form(builder *b, const dci_step *step, unsigned
         .step = step,
         .level = level,
         .array = l->word != DC_WORD_ONE && l->word != DC_WORD_INSIDE,
+        .ends_in_array = level + 1 < member->level_count && dci_is_array(l[1].word),
         .input = is_input(b, step),
         .travel = travel_of(b, step, level, choice ? choice->constant : l->constant),
         .size = choice ? choice->type->size : l->size,

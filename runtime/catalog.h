@@ -44,6 +44,7 @@ typedef struct dci_form {
     bool array;    /* a pointer may stand one past the end */
     bool input;    /* lies below a DC_IN */
     bool flexible; /* `size` ends where the element's flexible array starts */
+    bool ends_in_array; /* the element does, so a pointer may stand one past it all the same */
     unsigned travel;
     size_t size;  /* of an element */
     size_t scale; /* elements for each that the annotation counts: `T (*p)[3]` has 3 */
@@ -116,6 +117,12 @@ static inline bool dci_ends_levels(dc_word word)
 static inline bool dci_needs_ancestors(const dci_shape *shape)
 {
     return shape && shape->type->ups && shape->type->ups[0];
+}
+
+/* Whether one past such an extent must not be where the next block starts. */
+static inline bool dci_needs_gap(const dci_form *form)
+{
+    return form->array || form->ends_in_array;
 }
 
 /* Most slots follow from an extent's form. The others need the walk to leave a note. */
