@@ -74,8 +74,11 @@ static bool scan_by_value(dci_shape *shape, const dc_type *type, size_t at, bool
         bool slots = holds_slots(member, 0);
         shape->holds_slots |= slots;
         shape->revisable |= slots && type->kind == DC_KIND_UNION;
-        for (unsigned level = 0; level < member->level_count; level++)
+        shape->gated |= member->when || member->choice_count;
+        for (unsigned level = 0; level < member->level_count; level++) {
             shape->revisable |= member->levels[level].word == DC_WORD_SECTION;
+            shape->gated |= member->levels[level].capacity != NULL;
+        }
         flexible |= is_flexible(member);
         if (ends && is_flexible(member))
             shape->head_bytes = at + member->offset;

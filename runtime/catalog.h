@@ -38,12 +38,12 @@ typedef struct dci_form {
     const dci_shape *shape; /* of the elements, if they are structs that need a visit */
     /* If it is one struct whose steps are all direct: the form that stands for all such. */
     const struct dci_form *node;
-    bool leads_on; /* the elements are the member's next level instead */
-    bool uniform;  /* and are pointers to equally many elements, with no more to decide */
-    bool plain;    /* the elements hold no pointer */
-    bool array;    /* a pointer may stand one past the end */
-    bool input;    /* lies below a DC_IN */
-    bool flexible; /* `size` ends where the element's flexible array starts */
+    bool leads_on;      /* the elements are the member's next level instead */
+    bool uniform;       /* and are pointers to equally many elements, with no more to decide */
+    bool plain;         /* the elements hold no pointer */
+    bool array;         /* a pointer may stand one past the end */
+    bool input;         /* lies below a DC_IN */
+    bool flexible;      /* `size` ends where the element's flexible array starts */
     bool ends_in_array; /* the element does, so a pointer may stand one past it all the same */
     unsigned travel;
     size_t size;  /* of an element */
@@ -80,6 +80,7 @@ struct dci_shape {
     bool holds_slots;
     bool all_direct;       /* every step is, and nothing else needs a look */
     bool revisable;        /* a kernel can change how its slots read: a union, a DC_SECTION */
+    bool gated;            /* or what they lead to: DC_CAPACITY, DC_WHEN, DC_AS_IF */
     size_t head_bytes;     /* up to its flexible array, else its size */
     const dci_form *whole; /* if it has a flexible array: the form of all of it */
     const dci_step *steps;

@@ -95,24 +95,59 @@ bool dci_settle_notes(dci_vector *notes, int team)
 
 typedef struct {
     dci_verdict *verdict;
-    dci_vector slots; /* dci_pair: offset and slot */
-    size_t first;     /* the index that the first of them will have */
+    dci_vector slots;         /* dci_pair: offset and slot */
+    size_t first;             /* the index that the first of them will have */
+    const dci_vector *unions; /* the survey's, in order */
+    size_t unions_passed;
+    uintptr_t unions_end; /* of those */
 } revision;
+
+/* Whether the skim has read the tag of a union at this offset. Offsets come in order. */
+static bool was_decided(revision *r, uint64_t offset)
+{
+    const dci_pair *unions = r->unions->data;
+    uintptr_t at = r->verdict->copy.base + offset;
+    for (; r->unions_passed < r->unions->count && unions[r->unions_passed].key <= at;
+         r->unions_passed++)
+        r->unions_end = dci_max(r->unions_end, unions[r->unions_passed].value);
+    return at < r->unions_end;
+}
 
 static dc_status keep(revision *r, uint64_t offset, dci_slot slot)
 {
     return dci_push_pair(&r->slots, offset, slot) ? DC_OK : DCI_NO_MEMORY();
 }
 
+static dc_status read_slot(dci_verdict *verdict, uint64_t offset, uintptr_t *value)
+{
+    dci_source *source = &verdict->copy.source;
+    const char *view;
+    if (source->see(source, verdict->copy.base + offset, sizeof(void *), &view) != DCI_YES)
+        return DCI_FAIL(source->refusal, "a pointer's bytes %s", source->reason);
+    *value = dci_load_address(view);
+    return DC_OK;
+}
+
+/* A union past the count has no tag to go by. It stays a slot while it holds a pointer of ours. */
+static dc_status revise_dormant(revision *r, uint64_t offset, dci_slot old)
+{
+    uintptr_t value;
+    DCI_TRY(read_slot(r->verdict, offset, &value));
+    bool is_pointer = value == dci_slot_value(old, r->verdict->copy.base) ||
+                      dci_translate_back(r->verdict->mirror, value, 0, &(dci_change){0});
+    return is_pointer || (old & DCI_SLOT_KIND) ? keep(r, offset, old) : DC_OK;
+}
+
 /* `old` is NULL if these bytes were no slot before. */
 static dc_status revise_slot(revision *r, uint64_t offset, const dci_slot *old, dci_pair note)
 {
     dci_verdict *verdict = r->verdict;
-    dci_source *source = &verdict->copy.source;
     const dci_plan *plan = verdict->copy.plan;
     dci_slot slot = dci_slot_for_note(note) | (offset & DCI_SLOT_POSITION);
     dci_note_kind kind = dci_kind_of(note);
-    bool same = old && (kind == DCI_NOTE_DORMANT || !((*old ^ slot) & DCI_SLOT_STAYS));
+    if (old && kind == DCI_NOTE_DORMANT)
+        return revise_dormant(r, offset, *old);
+    bool same = old && !((*old ^ slot) & DCI_SLOT_STAYS);
     bool shifted =
         same && !(slot & DCI_SLOT_STAYS) && ((*old | slot) & DCI_SLOT_KIND) == DCI_SLOT_SECTION;
     if (same && !shifted)
@@ -121,10 +156,8 @@ static dc_status revise_slot(revision *r, uint64_t offset, const dci_slot *old, 
     if (!old &&
         !dci_note_is_slot(plan, piece, (dci_pair){dci_source_in(piece, offset), note.value}))
         return DC_OK;
-    const char *view;
-    if (source->see(source, note.key, sizeof(void *), &view) != DCI_YES)
-        return DCI_FAIL(source->refusal, "a pointer's bytes %s", source->reason);
-    uintptr_t value = dci_load_address(view);
+    uintptr_t value;
+    DCI_TRY(read_slot(verdict, offset, &value));
     if (same && value == dci_slot_value(*old, verdict->copy.base))
         return keep(r, offset, *old);
     if (kind == DCI_NOTE_SCRATCH)
@@ -159,7 +192,7 @@ static dc_status revise(revision *r, const dci_vector *notes)
         bool is_noted = note.key == base + offset, back = dci_comes_back(plan, offset);
         if (is_noted && back)
             DCI_TRY(revise_slot(r, offset, is_old ? old.slot : NULL, note));
-        else if (is_old && !(back && *old.slot & DCI_SLOT_IN_UNION))
+        else if (is_old && !(back && *old.slot & DCI_SLOT_IN_UNION && was_decided(r, offset)))
             DCI_TRY(keep(r, offset, *old.slot));
         next += is_noted;
         if (is_old)
@@ -174,8 +207,10 @@ static dc_status review(revision *r, dci_survey *survey)
 {
     DCI_TRY(walk_arena(r->verdict, true, survey));
     dci_vector_free(&survey->extents);
-    if (!dci_settle_notes(&survey->notes, r->verdict->mirror->device.options.threads))
+    int team = r->verdict->mirror->device.options.threads;
+    if (!dci_settle_notes(&survey->notes, team) || !dci_sort(&survey->unions, team))
         return DCI_NO_MEMORY();
+    r->unions = &survey->unions;
     return revise(r, &survey->notes);
 }
 
@@ -206,13 +241,9 @@ static void name_fault(dci_verdict *verdict, uintptr_t slot, char path[DCI_PATH_
 
 dc_status dci_report_fault(dci_verdict *verdict)
 {
-    dci_source *source = &verdict->copy.source;
     const dci_plan *plan = verdict->copy.plan;
-    uintptr_t slot = verdict->copy.base + verdict->fault;
-    const char *view;
-    if (source->see(source, slot, sizeof(void *), &view) != DCI_YES)
-        return DCI_FAIL(source->refusal, "a pointer's bytes %s", source->reason);
-    uintptr_t value = dci_load_address(view);
+    uintptr_t slot = verdict->copy.base + verdict->fault, value;
+    DCI_TRY(read_slot(verdict, verdict->fault, &value));
     uint64_t offset = value - verdict->copy.base;
     char path[DCI_PATH_BYTES];
     name_fault(verdict, slot, path);

@@ -11,11 +11,18 @@ enum {
     TEAM_ROOM = 65536,
 };
 
+static bool is_seed(const dci_request *request, const dci_task *task)
+{
+    const dci_shape *shape = task->form->shape;
+    return request->keep_seeds && shape && !task->idle &&
+           (shape->revisable || (shape->gated && request->catalog->has_variants));
+}
+
 /* The elements are claimed. They are visited now, or once the source has their bytes. */
 static void visit_claimed(dci_walker *w, dci_task *task)
 {
     const dci_form *form = task->form;
-    if (w->walk->request->keep_seeds && form->shape && form->shape->revisable && !task->idle) {
+    if (is_seed(w->walk->request, task)) {
         dci_seed seed = {task->at, task->count, form, task->ancestors};
         if (!dci_vector_append(&w->seeds, &seed, 1, sizeof seed))
             (void)dci_walk_no_memory(w);

@@ -203,14 +203,25 @@ static void visit_member(dci_walker *w, const dci_frame *frame, const dci_step *
                     frame->view + step->offset, state);
 }
 
+/* A skim has a source, and so one thread. */
+static void record_union(dci_walker *w, const dci_frame *frame)
+{
+    uintptr_t at = (uintptr_t)frame->base.address;
+    if (!dci_push_pair(&w->walk->survey->unions, at, at + frame->shape->type->size))
+        (void)dci_walk_no_memory(w);
+}
+
 static void visit_struct(dci_walker *w, const dci_frame *frame, unsigned state)
 {
     const dci_shape *shape = frame->shape;
     if (dci_needs_ancestors(shape) && !w->walk->exact && !(state & DCI_IDLE) &&
         !is_reached_once(w, frame))
         return;
-    if (shape->type->kind == DC_KIND_UNION)
+    if (shape->type->kind == DC_KIND_UNION) {
         state |= DCI_IN_UNION | DCI_UNDECIDED;
+        if (w->walk->request->skim && !(state & (DCI_IDLE | DCI_DORMANT)))
+            record_union(w, frame);
+    }
     for (const dci_step *step = shape->steps; step < shape->steps + shape->step_count; step++)
         if (!(w->quick && !state && step->direct && dci_follow_member(w, step, frame->view, 0, 1)))
             visit_member(w, frame, step, state);

@@ -316,6 +316,7 @@ void dci_survey_free(dci_survey *survey)
     dci_vector_free(&survey->extents);
     dci_vector_free(&survey->notes);
     dci_vector_free(&survey->scratch);
+    dci_vector_free(&survey->unions);
     dci_vector_free(&survey->seeds);
     dci_pool_free(&survey->pool);
 }

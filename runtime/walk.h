@@ -100,6 +100,7 @@ typedef struct {
     dci_vector extents; /* dci_pair */
     dci_vector notes;   /* dci_pair */
     dci_vector scratch; /* dci_scratch, by owner; a parent comes before its children */
+    dci_vector unions;  /* in a skim, dci_pair: the start and end of each whose tag was read */
     dci_vector seeds;   /* dci_seed */
     dci_pool pool;      /* the seeds' ancestors */
     bool saw_idle;      /* some slot was not followed */
