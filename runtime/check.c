@@ -78,6 +78,11 @@ static dci_answer admit(dci_source *source, uintptr_t at, size_t bytes)
     return DCI_YES;
 }
 
+bool dci_host_holds(dci_checked_host *host, uintptr_t at, size_t bytes)
+{
+    return admit(&host->source, at, bytes) == DCI_YES;
+}
+
 static dci_answer see(dci_source *source, uintptr_t at, size_t bytes, const char **view)
 {
     *view = (const char *)at;

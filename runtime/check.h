@@ -15,6 +15,9 @@ typedef struct {
     uintptr_t good_page; /* the latest found readable, plus one */
 } dci_checked_host;
 
+/* Whether the bytes can be read. `host` may be zeros. */
+bool dci_host_holds(dci_checked_host *host, uintptr_t at, size_t bytes);
+
 /* With DC_CHECK, makes `host` the source of a request that has none. */
 void dci_suspect_host(dci_request *request, dci_checked_host *host);
 

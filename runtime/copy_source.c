@@ -21,12 +21,16 @@ static dci_answer fetch_pages(dci_copy_source *copy, uint64_t from, uint64_t to)
     for (uint64_t at = from - from % PAGE_BYTES; at < to; at += PAGE_BYTES) {
         if (copy->has_page[at / PAGE_BYTES])
             continue;
-        dc_status status =
-            dci_device_copy(copy->device, copy->fetched + at, (const char *)copy->base + at,
-                            dci_min(PAGE_BYTES, bytes - at), DCI_TO_HOST);
+        uint64_t end = dci_min(at + PAGE_BYTES, bytes);
+        dc_status status = dci_device_copy(copy->device, copy->fetched + at,
+                                           (const char *)copy->base + at, end - at, DCI_TO_HOST);
         if (status || dci_device_wait(copy->device))
             return dci_refuse(&copy->source, DC_ERR_CUDA, "can't be read: CUDA failed");
         copy->has_page[at / PAGE_BYTES] = true;
+        /* A kernel may have run since dc_to_host_async took the bytes that count. */
+        uint64_t start = dci_max(at, copy->known_from), stop = dci_min(end, copy->known_to);
+        if (start < stop)
+            memcpy(copy->fetched + start, copy->known + (start - copy->known_from), stop - start);
     }
     return DCI_YES;
 }
@@ -81,6 +85,32 @@ static dci_answer see(dci_source *source, uintptr_t at, size_t bytes, const char
     return view_of(copy, at - copy->base, at - copy->base + bytes, view);
 }
 
+static const char *on_host(dci_copy_source *copy, uintptr_t at, size_t bytes)
+{
+    return dci_host_holds(&copy->host, at, bytes) ? (const char *)at : NULL;
+}
+
+/* Where the host keeps the value of a DC_HOST slot, which the arena has as NULL. */
+static const char *host_slot(dci_copy_source *copy, const dci_slot_cursor *at)
+{
+    if ((*at->slot & (DCI_SLOT_KIND | DCI_SLOT_IN_UNION)) != DCI_SLOT_HOST)
+        return NULL;
+    return on_host(copy, dci_source_at(copy->plan, at->offset), sizeof(void *));
+}
+
+/* A count or a tag may be read through a DC_HOST or DC_RAW pointer, as it was on the way out. */
+static const char *see_behind(dci_source *source, uintptr_t at, size_t bytes)
+{
+    dci_copy_source *copy = (dci_copy_source *)source;
+    uint64_t offset = at - copy->base;
+    if (offset >= copy->plan->bytes)
+        return on_host(copy, at, bytes);
+    if (!copy->has_host_slots || bytes != sizeof(void *))
+        return NULL;
+    dci_slot_cursor slot = dci_slots_from(&copy->plan->table, offset, offset + 1);
+    return dci_next_slot(&slot) ? host_slot(copy, &slot) : NULL;
+}
+
 /* All of the copy, in memory of its own. */
 static dci_answer take_snapshot(dci_copy_source *copy, char **snapshot)
 {
@@ -107,7 +137,8 @@ static dci_answer rebase(dci_copy_source *copy)
         if (value &&
             ((*slots.slot & DCI_SLOT_KIND) == DCI_SLOT_SECTION || value - copy->base < bytes))
             value += (uintptr_t)copy->rebased - copy->base;
-        memcpy(copy->rebased + slots.offset, &value, sizeof value);
+        const void *stayed = host_slot(copy, &slots);
+        memcpy(copy->rebased + slots.offset, stayed ? stayed : &value, sizeof value);
     }
     return answer;
 }
@@ -116,6 +147,8 @@ static dci_answer pass(dci_source *source, uintptr_t at, const char **view)
 {
     dci_copy_source *copy = (dci_copy_source *)source;
     *view = (const char *)at;
+    if (copy->device && see_behind(source, at, 1))
+        return DCI_YES;
     if (at - copy->base >= copy->plan->scratch_start)
         return dci_refuse(source, copy->outside, "which is not in the copy");
     if (!copy->device)
@@ -128,7 +161,8 @@ static dci_answer pass(dci_source *source, uintptr_t at, const char **view)
 
 void dci_open_copy_source(dci_copy_source *copy)
 {
-    copy->source = (dci_source){.see = see, .pass = pass, .admit = admit};
+    copy->source = (dci_source){
+        .see = see, .pass = pass, .admit = admit, .see_behind = copy->device ? see_behind : NULL};
 }
 
 bool dci_rewind_copy_source(dci_copy_source *copy)

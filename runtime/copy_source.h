@@ -1,9 +1,10 @@
 /* A finished copy as a source for the walk: an arena as kernels have left it, or a loaded graph.
- * Nothing outside its blocks is ever read. */
+ * Nothing outside its blocks is read, but for what a mirror's expressions find on the host. */
 #ifndef DCI_COPY_SOURCE_H
 #define DCI_COPY_SOURCE_H
 
 #include "backend.h"
+#include "check.h"
 #include "plan.h"
 
 typedef struct {
@@ -13,12 +14,14 @@ typedef struct {
     /* The bytes that the host has. Others come from the device, if the walk asks for them. */
     const char *known;
     uint64_t known_from, known_to;
-    dci_device *device;
+    dci_device *device; /* a mirror's; NULL for a graph */
+    bool has_host_slots;
     dc_status outside; /* the status for an extent that lies in no one block */
 
     char *fetched;
     bool *has_page;
     char *rebased;
+    dci_checked_host host;
 } dci_copy_source;
 
 /* Completes one whose fields from `plan` to `outside` are set, and the others zeros. */

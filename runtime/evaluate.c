@@ -48,8 +48,10 @@ static const void *see_host(dc_scope *scope, const void *address, size_t bytes)
 static const void *see(dc_scope *scope, const void *address, size_t bytes)
 {
     evaluation *e = (evaluation *)scope;
-    const char *view;
-    if (!dci_see(e->w, e->place, (uintptr_t)address, bytes, &view))
+    dci_source *source = e->w->source;
+    const char *view =
+        source->see_behind ? source->see_behind(source, (uintptr_t)address, bytes) : NULL;
+    if (!view && !dci_see(e->w, e->place, (uintptr_t)address, bytes, &view))
         longjmp(e->escape, 1);
     return view;
 }

@@ -17,6 +17,7 @@ dc_status dci_open_verdict(dci_verdict *verdict, dc_mirror *mirror, uint64_t fro
                                       .known_from = from,
                                       .known_to = known ? to : from,
                                       .device = &mirror->device,
+                                      .has_host_slots = mirror->catalog.has_host,
                                       .outside = DC_ERR_SHAPE},
                              .fault = DCI_NO_FAULT};
     dci_open_copy_source(&verdict->copy);

@@ -34,6 +34,9 @@ struct dci_source {
     /* Optional: whether there can be such an extent. */
     dci_answer (*admit)(dci_source *source, uintptr_t at, size_t bytes);
 
+    /* Optional, and asked first by expressions: a view of what stayed on the host, or NULL. */
+    const char *(*see_behind)(dci_source *source, uintptr_t at, size_t bytes);
+
     size_t trusted_bytes; /* an extent up to this size, and past the first page, needs no asking */
 
     /* The rest is for a source that answers DCI_LATER. */
