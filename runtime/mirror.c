@@ -157,11 +157,9 @@ dc_status dc_to_device_many(const dc_root *roots, size_t count, const dc_options
 static dc_status send_again(dc_mirror *mirror, dci_plan *plan, dci_timing timing)
 {
     dci_plan *old = &mirror->layout.plan;
-    dc_status status = mirror->home ? dci_check_movable_root(mirror, plan) : DC_OK;
-    if (!status && !dci_plans_agree(old, plan, mirror->device.options.threads))
+    if (!dci_plans_agree(old, plan, mirror->device.options.threads))
         return dci_send_anew(mirror, plan, timing);
-    if (!status)
-        status = dci_send_in_place(mirror, plan, 0, plan->send_end, timing);
+    dc_status status = dci_send_in_place(mirror, plan, 0, plan->send_end, timing);
     dci_plan_free(status ? plan : old);
     if (!status)
         *old = *plan;

@@ -92,8 +92,9 @@ dc_status dci_finish_returning(dc_mirror *mirror);
 /* Between the root's variable and its place in the arena, as far as these offsets cover it. */
 dc_status dci_root_to_home(dc_mirror *mirror, uint64_t from, uint64_t to);
 dc_status dci_root_from_home(dc_mirror *mirror, uint64_t from, uint64_t to);
-/* Whether the root of this plan could live in a variable. */
-dc_status dci_check_movable_root(const dc_mirror *mirror, const dci_plan *plan);
+/* Whether the root of this plan could live in a variable, for the slots at these offsets. */
+dc_status dci_check_movable_root(const dc_mirror *mirror, const dci_plan *plan, uint64_t from,
+                                 uint64_t to);
 dc_status dci_update_holders(dc_mirror *mirror);
 void dci_clear_holders(dc_mirror *mirror);
 

@@ -200,9 +200,7 @@ static dc_status send_with_slots(dc_mirror *mirror, const range *r, dci_vector *
     dci_plan revised = *plan;
     if (!dci_slot_table_splice(&revised.table, &plan->table, r->from, r->to, slots))
         return DCI_NO_MEMORY();
-    dc_status status = mirror->home ? dci_check_movable_root(mirror, &revised) : DC_OK;
-    if (!status)
-        status = dci_send_in_place(mirror, &revised, r->from, r->to, DCI_WAIT);
+    dc_status status = dci_send_in_place(mirror, &revised, r->from, r->to, DCI_WAIT);
     dci_slot_table_free(status ? &revised.table : &plan->table);
     if (!status)
         plan->table = revised.table;

@@ -95,6 +95,8 @@ static void keep_root_value(dc_mirror *mirror, const dci_plan *plan, uint64_t fr
 dc_status dci_send_in_place(dc_mirror *mirror, const dci_plan *plan, uint64_t from, uint64_t to,
                             dci_timing timing)
 {
+    if (mirror->home)
+        DCI_TRY(dci_check_movable_root(mirror, plan, from, to));
     dci_arena *arena = &mirror->layout.arena;
     transfer t = {
         .mirror = mirror,
@@ -176,9 +178,11 @@ dc_status dci_send_anew(dc_mirror *mirror, dci_plan *plan, dci_timing timing)
 {
     dci_layout layout = {.plan = *plan};
     dci_vector carries = {0};
-    dc_status status = dci_list_carries(&mirror->layout.plan, plan, &carries)
-                           ? fill_arena(mirror, &layout, &carries, timing)
-                           : DCI_NO_MEMORY();
+    dc_status status = mirror->home ? dci_check_movable_root(mirror, plan, 0, UINT64_MAX) : DC_OK;
+    if (!status)
+        status = dci_list_carries(&mirror->layout.plan, plan, &carries)
+                     ? fill_arena(mirror, &layout, &carries, timing)
+                     : DCI_NO_MEMORY();
     if (!status)
         status = switch_to(mirror, &layout, timing);
     if (status) {

@@ -32,19 +32,34 @@ dc_status dci_root_to_home(dc_mirror *mirror, uint64_t from, uint64_t to)
 
 dc_status dci_root_from_home(dc_mirror *mirror, uint64_t from, uint64_t to)
 {
-    return move_root(mirror, from, to, false);
+    /* A walk of the arena may read any of the root. */
+    bool whole = mirror->layout.plan.has_variants || mirror->catalog.has_section ||
+                 mirror->device.options.flags & DC_CHECK;
+    return move_root(mirror, whole ? 0 : from, whole ? UINT64_MAX : to, false);
 }
 
-static bool points_to_root(const dc_mirror *mirror, const dci_plan *plan)
+/* Whether a pointer to this offset, the root's end, stands past an array and at nothing else. */
+static bool is_past_root(const dc_mirror *mirror, const dci_plan *plan, uint64_t end)
+{
+    const dci_piece *next = dci_piece_from(plan, end);
+    return (mirror->roots->count > 1 || mirror->catalog.root_forms[0]->ends_in_array) &&
+           (next == plan->pieces + plan->piece_count || next->offset > end);
+}
+
+static bool points_to_root(const dc_mirror *mirror, const dci_plan *plan, uint64_t from,
+                           uint64_t to)
 {
     uintptr_t first = (uintptr_t)mirror->roots->first;
     const dci_piece *piece = mirror->has_no_host ? NULL : dci_piece_of(plan, first, NULL);
     uint64_t root = piece ? dci_offset_in(piece, first) : dci_root_offset(mirror);
-    for (size_t i = 0; i < plan->table.count; i++) {
+    uint64_t span = dci_root_bytes(mirror);
+    span += is_past_root(mirror, plan, root + span);
+    dci_slot_cursor slots = dci_slots_from(&plan->table, from, to);
+    for (size_t i = slots.index; i < slots.end; i++) {
         dci_slot slot = plan->table.slots[i];
         /* A shifted pointer says nothing, but then the plan knows of any overlap. */
         if (slot & DCI_SLOT_POINTS && !(slot & DCI_SLOT_KIND) &&
-            (uint64_t)dci_slot_target(slot) - root < dci_root_bytes(mirror))
+            (uint64_t)dci_slot_target(slot) - root < span)
             return true;
     }
     return plan->root_shared;
@@ -54,13 +69,14 @@ static bool leads_into_root(const dci_sighting *sighting, uintptr_t sought)
 {
     const dc_mirror *mirror = (const dc_mirror *)sought;
     uintptr_t root = (uintptr_t)mirror->roots->first;
-    return sighting->slot && sighting->start < root + dci_root_bytes(mirror) &&
+    return sighting->slot && sighting->start < root + dci_root_bytes(mirror) + !sighting->bytes &&
            sighting->start + dci_max(sighting->bytes, 1) > root;
 }
 
-dc_status dci_check_movable_root(const dc_mirror *mirror, const dci_plan *plan)
+dc_status dci_check_movable_root(const dc_mirror *mirror, const dci_plan *plan, uint64_t from,
+                                 uint64_t to)
 {
-    if (!points_to_root(mirror, plan))
+    if (!points_to_root(mirror, plan, from, to))
         return DC_OK;
     char path[DCI_PATH_BYTES] = "the copy";
     if (!mirror->has_no_host)
@@ -148,7 +164,7 @@ static dc_status bind_value(dc_mirror *mirror, const void *argument)
         return DCI_FAIL(DC_ERR_ARGUMENT, "the variable has %zu bytes, but the root, %s, has %zu",
                         variable.bytes, name, dci_root_bytes(mirror));
     DCI_TRY(dci_finish_returning(mirror));
-    DCI_TRY(dci_check_movable_root(mirror, &mirror->layout.plan));
+    DCI_TRY(dci_check_movable_root(mirror, &mirror->layout.plan, 0, UINT64_MAX));
     DCI_TRY(dci_root_from_home(mirror, 0, UINT64_MAX));
     char *before = mirror->home;
     mirror->home = variable.address;

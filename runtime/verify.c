@@ -50,8 +50,11 @@ bool dci_translate_back(const dc_mirror *mirror, uintptr_t value, int64_t shift,
     uint64_t offset = address - (uintptr_t)mirror->layout.arena.data;
     uintptr_t host = dci_source_at(&mirror->layout.plan, offset);
     uintptr_t in_home = address - (uintptr_t)mirror->home;
-    if (!host && mirror->home && in_home <= dci_root_bytes(mirror))
+    if (!host && mirror->home && in_home <= dci_root_bytes(mirror)) {
         host = (uintptr_t)mirror->roots->first + in_home;
+        /* The variable may be further off than a slot can say. Such a slot is never sent. */
+        offset = dci_root_offset(mirror) + in_home;
+    }
     change->value = host - (uint64_t)shift;
     change->slot |= dci_slot_to((int64_t)offset - shift);
     return host;
