@@ -98,9 +98,11 @@ dc_status dci_check_movable_root(const dc_mirror *mirror, const dci_plan *plan, 
 dc_status dci_update_holders(dc_mirror *mirror);
 void dci_clear_holders(dc_mirror *mirror);
 
-/* ---- watch.c; both do nothing without DC_CHECK ---- */
+/* ---- watch.c; these do nothing without DC_CHECK ---- */
 
 void dci_record_host_shape(dc_mirror *mirror);
 dc_status dci_check_host_shape(const dc_mirror *mirror);
+/* Allows another shape, if all that it reaches is in the mirror. */
+dc_status dci_check_host_fits(const dc_mirror *mirror);
 
 #endif

@@ -216,6 +216,7 @@ static dc_status send_range(dc_mirror *mirror, const void *argument)
         DCI_TRY(dci_check_host_shape(mirror));
     if (fixed || !(r.flags & DCI_HOLDS_SLOTS))
         return dci_send_in_place(mirror, &mirror->layout.plan, r.from, r.to, DCI_WAIT);
+    DCI_TRY(dci_check_host_fits(mirror));
     dci_vector slots = {0};
     dc_status status = send_with_slots(mirror, &r, &slots);
     dci_vector_free(&slots);

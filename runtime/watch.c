@@ -28,17 +28,18 @@ static dc_status sight(dci_observer *observer, const dci_sighting *sighting)
     return DC_OK;
 }
 
-static dc_status watch(const dc_mirror *mirror, watcher *w)
+/* The host's data was good when it last travelled, so a fault in it is a change. */
+static dc_status watch(const dc_mirror *mirror, dci_observer *observer)
 {
     dci_request request = dci_host_request(mirror);
-    request.observer = &w->observer;
+    request.observer = observer;
     request.build_scratch = request.keep_seeds = false;
     dci_checked_host host;
     dci_suspect_host(&request, &host);
     dci_survey survey;
     dc_status status = dci_walk(&request, &survey);
     dci_survey_free(&survey);
-    return status;
+    return status == DC_ERR_DATA || status == DC_ERR_LIMIT ? DC_ERR_SHAPE : status;
 }
 
 /* The transfer is done by now, so a failure only leaves nothing to compare with. */
@@ -48,7 +49,7 @@ void dci_record_host_shape(dc_mirror *mirror)
         return;
     watcher w = {.observer = {sight}};
     dc_status status;
-    DCI_QUIETLY(status = watch(mirror, &w));
+    DCI_QUIETLY(status = watch(mirror, &w.observer));
     if (status)
         dci_table_free(&w.seen);
     dci_table_free(&mirror->host_shape);
@@ -60,7 +61,32 @@ dc_status dci_check_host_shape(const dc_mirror *mirror)
     if (!mirror->host_shape.count)
         return DC_OK;
     watcher w = {.observer = {sight}, .before = &mirror->host_shape};
-    dc_status status = watch(mirror, &w);
+    dc_status status = watch(mirror, &w.observer);
     dci_table_free(&w.seen);
-    return status == DC_ERR_DATA || status == DC_ERR_LIMIT ? DC_ERR_SHAPE : status;
+    return status;
+}
+
+typedef struct {
+    dci_observer observer;
+    const dci_plan *plan;
+} fitter;
+
+static dc_status fit(dci_observer *observer, const dci_sighting *sighting)
+{
+    const dci_plan *plan = ((fitter *)observer)->plan;
+    const dci_piece *piece = dci_piece_of(plan, sighting->start, NULL);
+    if (!sighting->bytes ||
+        (piece &&
+         dci_in_one_block(plan, piece, dci_offset_in(piece, sighting->start), sighting->bytes)))
+        return DC_OK;
+    char path[DCI_PATH_BYTES];
+    dci_spell_place(sighting->place, path);
+    return DCI_FAIL(DC_ERR_SHAPE,
+                    "%s: it now reaches outside the mirror; dc_update_device copies that", path);
+}
+
+dc_status dci_check_host_fits(const dc_mirror *mirror)
+{
+    fitter f = {{fit}, &mirror->layout.plan};
+    return mirror->device.options.flags & DC_CHECK ? watch(mirror, &f.observer) : DC_OK;
 }
