@@ -132,13 +132,37 @@ static bool find_terminator(dci_walker *w, const dci_place *place, dci_target *t
     return true;
 }
 
+/* As strnlen up to max_bytes. Many pointers into one long string cost one pass over it. */
+static uint64_t string_length(dci_walker *w, uintptr_t start)
+{
+    enum { PAGE = 4096 };
+    uint64_t length = strnlen((const char *)start, dci_min(w->max_bytes, PAGE));
+    if (length < PAGE)
+        return length;
+    uintptr_t first = dci_round_up(start, PAGE), limit = start + w->max_bytes, page = first, end;
+    for (; !(end = dci_table_get(&w->string_ends, DCI_KEY(page))); page += PAGE) {
+        end = page + strnlen((const char *)page, dci_min(limit - page, PAGE));
+        if (end == limit)
+            return w->max_bytes;
+        if (end < page + PAGE)
+            break;
+    }
+    for (; first < page; first += PAGE) {
+        uint64_t *known = dci_table_place(&w->string_ends, DCI_KEY(first));
+        if (!known)
+            return dci_walk_no_memory(w);
+        *known = end;
+    }
+    return end - start;
+}
+
 static bool measure(dci_walker *w, const dci_place *place, dci_target *t)
 {
     size_t size = t->form->size * t->form->scale;
     bool string = level_at(place)->word == DC_WORD_STRING;
     uint64_t count = 0;
     if (string && size == 1 && !w->source)
-        count = strnlen((const char *)t->start, w->max_bytes) + 1;
+        count = string_length(w, t->start) + 1;
     else if (string && w->source && w->source->measure) {
         dci_answer answer = w->source->measure(w->source, t->start, size, &count);
         if (!dci_accept(w, place, answer, t->start, size))

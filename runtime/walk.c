@@ -105,6 +105,7 @@ static void free_walker(dci_walker *w)
                              &w->scratch_slots, &w->unfetched, &w->retries};
     for (size_t i = 0; i < sizeof vectors / sizeof(dci_vector *); i++)
         dci_vector_free(vectors[i]);
+    dci_table_free(&w->string_ends);
     dci_pool_free(&w->pool);
     dci_free(w);
 }

@@ -84,6 +84,7 @@ struct dci_walker {
     dci_vector scratch_slots; /* dci_pair: a slot and its place */
     dci_vector unfetched;     /* dci_task */
     dci_vector retries;       /* dci_retry */
+    dci_table string_ends;    /* by the start of each page that a long string crosses */
     dci_pool pool;
     size_t found_count;
     dci_pair found[DCI_FOUND_EXTENTS];
