@@ -1,5 +1,5 @@
-/* When a mirror is laid out anew, DC_OUT and scratch extents of unchanged place and size take
- * their contents along, on the device. */
+/* After an update, DC_OUT and scratch extents of unchanged place and size have their contents, and
+ * others have zeros. When a mirror is laid out anew, the contents move along, on the device. */
 #include "fetch.h"
 #include "mirror.h"
 
@@ -111,4 +111,51 @@ dc_status dci_carry(dci_device *device, const dci_vector *moves, const char *fro
         DCI_TRY(dci_device_copy(device, to + move.to, from + move.from, move.bytes, DCI_ON_DEVICE));
     }
     return DC_OK;
+}
+
+/* Zeroes all of the blocks but for `spared`: pairs of start and end, in order. */
+static dc_status zero_between(dc_mirror *mirror, const dci_plan *plan, const dci_vector *spared)
+{
+    dci_device *device = &mirror->device;
+    uint64_t at = 0;
+    for (size_t i = 0; i < spared->count; i++) {
+        dci_pair next = ((const dci_pair *)spared->data)[i];
+        const dci_piece *piece = dci_piece_from(plan, at);
+        /* Padding alone is not worth a call. */
+        if (at < next.key && piece < plan->pieces + plan->piece_count && piece->offset < next.key)
+            DCI_TRY(device->backend->zero(device, mirror->layout.arena.data + at, next.key - at));
+        at = dci_max(at, next.value);
+    }
+    return DC_OK;
+}
+
+static bool list_spared(const dci_plan *old, const dci_plan *plan, int team, dci_vector *spared)
+{
+    dci_vector moves = {0};
+    bool listed = dci_list_carries(old, plan, &moves) &&
+                  dci_push_pair(spared, plan->scratch_start, plan->bytes);
+    for (size_t i = 0; listed && i < moves.count; i++) {
+        dci_move move = ((const dci_move *)moves.data)[i];
+        listed = dci_push_pair(spared, move.to, move.to + move.bytes);
+    }
+    dci_vector_free(&moves);
+    for (const dci_piece *p = plan->pieces; listed && p < plan->pieces + plan->piece_count; p++)
+        if (dci_piece_flags(p) & DCI_SEND)
+            listed = dci_push_pair(spared, p->offset, dci_piece_end(p));
+    return listed && dci_sort(spared, team);
+}
+
+dc_status dci_clear_new_outputs(dc_mirror *mirror, const dci_plan *plan)
+{
+    const dci_plan *old = &mirror->layout.plan;
+    size_t count = plan->outputs.count;
+    if (!count || (count == old->outputs.count &&
+                   memcmp(plan->outputs.data, old->outputs.data, count * sizeof(dci_pair)) == 0))
+        return DC_OK;
+    dci_vector spared = {0};
+    dc_status status = list_spared(old, plan, mirror->device.options.threads, &spared)
+                           ? zero_between(mirror, plan, &spared)
+                           : DCI_NO_MEMORY();
+    dci_vector_free(&spared);
+    return status;
 }

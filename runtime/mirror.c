@@ -159,7 +159,11 @@ static dc_status send_again(dc_mirror *mirror, dci_plan *plan, dci_timing timing
     dci_plan *old = &mirror->layout.plan;
     if (!dci_plans_agree(old, plan, mirror->device.options.threads))
         return dci_send_anew(mirror, plan, timing);
-    dc_status status = dci_send_in_place(mirror, plan, 0, plan->send_end, timing);
+    dc_status status = mirror->home ? dci_check_movable_root(mirror, plan, 0, UINT64_MAX) : DC_OK;
+    if (!status)
+        status = dci_clear_new_outputs(mirror, plan);
+    if (!status)
+        status = dci_send_in_place(mirror, plan, 0, plan->send_end, timing);
     dci_plan_free(status ? plan : old);
     if (!status)
         *old = *plan;

@@ -79,6 +79,8 @@ bool dci_list_carries(const dci_plan *old, const dci_plan *plan, dci_vector *mov
 size_t dci_carry_bytes(const dci_vector *moves);
 dc_status dci_carry(dci_device *device, const dci_vector *moves, const char *from, char *to,
                     char *room);
+/* For a plan that agrees with the mirror's: zeroes the DC_OUT bytes that keep no contents. */
+dc_status dci_clear_new_outputs(dc_mirror *mirror, const dci_plan *plan);
 
 /* ---- receive.c ---- */
 
