@@ -33,6 +33,26 @@ static dc_status check(cudaError_t error, const char *doing)
                     cudaGetErrorName(error));
 }
 
+/* While any stream captures a graph, CUDA by default refuses to allocate, free or wait, and spoils
+ * that capture. None of our work belongs to one, so such calls are made in the relaxed mode. */
+#define RELAXED(call) restore_capture_mode((relax_capture_mode(), (call)))
+
+static _Thread_local enum cudaStreamCaptureMode callers_mode;
+static _Thread_local bool is_relaxed;
+
+static void relax_capture_mode(void)
+{
+    callers_mode = cudaStreamCaptureModeRelaxed;
+    is_relaxed = !failed(cudaThreadExchangeStreamCaptureMode(&callers_mode));
+}
+
+static cudaError_t restore_capture_mode(cudaError_t result)
+{
+    if (is_relaxed)
+        (void)failed(cudaThreadExchangeStreamCaptureMode(&callers_mode));
+    return result;
+}
+
 static dc_status current(int *ordinal)
 {
     return check(cudaGetDevice(ordinal), "looking for the current device");
@@ -58,7 +78,7 @@ static dc_status check_stream(const dci_device *device)
 
 static dc_status allocate(size_t bytes, void **memory)
 {
-    dc_status status = check(cudaMalloc(memory, bytes), "allocating device memory");
+    dc_status status = check(RELAXED(cudaMalloc(memory, bytes)), "allocating device memory");
     if (status == DC_ERR_MEMORY)
         dc_set_last_error("out of device memory: cudaMalloc has no %zu bytes", bytes);
     return status;
@@ -66,18 +86,18 @@ static dc_status allocate(size_t bytes, void **memory)
 
 static void release(void *memory)
 {
-    (void)failed(cudaFree(memory));
+    (void)failed(RELAXED(cudaFree(memory)));
 }
 
 static dc_status pin(void *memory, size_t bytes)
 {
-    return check(cudaHostRegister(memory, bytes, cudaHostRegisterPortable),
+    return check(RELAXED(cudaHostRegister(memory, bytes, cudaHostRegisterPortable)),
                  "pinning host memory for staging");
 }
 
 static void unpin(void *memory)
 {
-    (void)failed(cudaHostUnregister(memory));
+    (void)failed(RELAXED(cudaHostUnregister(memory)));
 }
 
 static dc_status copy(const dci_device *device, void *to, const void *from, size_t bytes,
@@ -98,7 +118,8 @@ static dc_status zero(const dci_device *device, void *memory, size_t bytes)
 
 static dc_status wait_for_stream(const dci_device *device)
 {
-    return check(cudaStreamSynchronize(device->options.stream), "running the work on the stream");
+    return check(RELAXED(cudaStreamSynchronize(device->options.stream)),
+                 "running the work on the stream");
 }
 
 static dc_status record(const dci_device *device, void **event)
@@ -112,13 +133,13 @@ static dc_status record(const dci_device *device, void **event)
 
 static bool has_passed(void *event)
 {
-    cudaError_t error = cudaEventQuery(event);
+    cudaError_t error = RELAXED(cudaEventQuery(event));
     return error != cudaErrorNotReady && !failed(error);
 }
 
 static dc_status await(void *event)
 {
-    return check(cudaEventSynchronize(event), "running the work on the stream");
+    return check(RELAXED(cudaEventSynchronize(event)), "running the work on the stream");
 }
 
 static void forget(void *event)

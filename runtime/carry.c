@@ -98,11 +98,15 @@ dc_status dci_carry(dci_device *device, const dci_vector *moves, const char *fro
                     char *room)
 {
     if (moves->count > FEW_MOVES) {
-        /* A copy from pageable memory has read its source when it returns. */
         dci_move *table = dci_allocate(dci_gather_room(moves));
         dc_status status =
             table ? dci_gather(device, moves, (uintptr_t)from, (uintptr_t)to, table, room)
                   : DCI_NO_MEMORY();
+        /* CUDA does not promise to have read pageable memory before a wait. */
+        if (status)
+            dci_device_drain(device);
+        else
+            status = dci_device_wait(device);
         dci_free(table);
         return status;
     }

@@ -38,6 +38,8 @@ static dc_status map_and_pin(const dci_device *device, size_t bytes, dci_mapping
                         "out of host memory for %zu bytes of staging; DC_PIPELINE needs less",
                         bytes);
     if (device->backend->pin) {
+        /* Shared with a child of fork, a page that we wrote would part from the pinned one. */
+        (void)madvise(made.memory, bytes, MADV_WIPEONFORK);
         dci_parallel(device->options.threads, dci_divide_up(bytes, TOUCH_BYTES), touch_part, &made);
         dc_status status = device->backend->pin(made.memory, bytes);
         if (status) {

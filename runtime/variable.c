@@ -88,8 +88,9 @@ dc_status dci_check_movable_root(const dc_mirror *mirror, const dci_plan *plan, 
 
 static dc_status write_pointer(dc_mirror *mirror, void *holder, const void *value)
 {
-    /* A small copy from pageable memory has read its source when it returns. */
-    return dci_device_copy(&mirror->device, holder, &value, sizeof value, DCI_TO_DEVICE);
+    DCI_TRY(dci_device_copy(&mirror->device, holder, &value, sizeof value, DCI_TO_DEVICE));
+    /* CUDA does not promise to have read pageable memory before then. */
+    return dci_device_wait(&mirror->device);
 }
 
 dc_status dci_update_holders(dc_mirror *mirror)

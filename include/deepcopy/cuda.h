@@ -23,7 +23,8 @@ static inline dc_var dc_find_symbol(const void *symbol, size_t bytes)
     (void)cudaGetLastError();
     variable.address = NULL;
     if (error == cudaErrorNoDevice || error == cudaErrorInsufficientDriver ||
-        error == cudaErrorStubLibrary)
+        error == cudaErrorStubLibrary || error == cudaErrorDevicesUnavailable ||
+        error == cudaErrorSystemDriverMismatch)
         variable.lookup = DC_ERR_NO_DEVICE;
     else
         variable.lookup = error == cudaErrorInvalidSymbol ? DC_ERR_ARGUMENT : DC_ERR_CUDA;

@@ -270,6 +270,27 @@ TEST(eight_threads_on_eight_streams)
     }
 }
 
+TEST(capture_on_another_stream_survives_a_mirrors_life)
+{
+    Matrix *matrix = new_matrix(3, 3);
+    dc_options options = on_a_new_stream();
+    dc_mirror *mirror = mirror_of(DC_ROOT(Matrix, matrix, 1), &options), *second;
+    cudaStream_t capturing = new_stream();
+    ASSERT_CUDA(cudaStreamBeginCapture(capturing, cudaStreamCaptureModeGlobal));
+    const dc_status statuses[] = {
+        dc_to_device(DC_ROOT(Matrix, matrix, 1), &options, &second),
+        dc_update_device_async(mirror),
+        dc_update_device_async(mirror),
+        dc_to_host(mirror),
+    };
+    dc_release(second);
+    cudaGraph_t graph;
+    ASSERT_CUDA(cudaStreamEndCapture(capturing, &graph));
+    ASSERT_CUDA(cudaGraphDestroy(graph));
+    for (dc_status each : statuses)
+        ASSERT_OK(each);
+}
+
 TEST(capturing_stream_is_refused_and_its_capture_survives)
 {
     Matrix *matrix = new_matrix(3, 3);
