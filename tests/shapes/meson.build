@@ -1,6 +1,7 @@
 # Topics with structs of their own, in a header of the same name.
 annotated_topics = [
   'alignment',
+  'corners',
   'counts',
   'directions',
   'expressions',
