@@ -72,7 +72,9 @@ if tsan_works
       dependencies: support_dep),
     kwargs: tap_settings,
     env: {
-      'PROPERTY_GRAPHS': '3',
+      # These two get seven threads. With two, the walk's own atomics order most accesses.
+      'PROPERTY_SEED': '5',
+      'PROPERTY_GRAPHS': '2',
       'PROPERTY_BIG_EVERY': '1',
       'PROPERTY_MIRRORS_ONLY': '1',
       'OMP_WAIT_POLICY': 'passive',

@@ -71,6 +71,7 @@ typedef struct {
     const level *level;
     size_t target, target_count; /* its extent, or all that a scratch slot builds */
     bool many_ways;              /* it was read more than once */
+    bool also_loose;             /* once as a pointer that is not followed */
 } slot;
 
 /* Extents that overlap, or whose seam a DC_REF points at. Touching ones make a run. */

@@ -68,7 +68,8 @@ static address_set pointed_at(const survey *s, slot_kind from, slot_kind to, boo
     PUSH(set, 0);
     EACH (const slot, p, s->slots) {
         bool clear = !(any_marks(s, p->address, POINTER) & IN_PLAIN);
-        if (p->kind >= from && p->kind <= to && (plain || clear))
+        bool wanted = (p->kind >= from && p->kind <= to) || (from == SLOT_UNSURE && p->also_loose);
+        if (wanted && (plain || clear))
             PUSH(set, space_read(s->memory, p->address, POINTER) + p->bias);
     }
     qsort(set.at, set.count, sizeof *set.at, compare_addresses);
@@ -102,6 +103,7 @@ static void merge_slots(survey *s)
             continue;
         }
         kept->many_ways = true;
+        kept->also_loose |= p->kind == SLOT_LOOSE;
         if (kept->kind <= SLOT_EMPTY && kept->bias != p->bias)
             kept->kind = SLOT_UNSURE;
     }
