@@ -131,7 +131,7 @@ static dc_status read_slot(dci_verdict *verdict, uint64_t offset, uintptr_t *val
 /* A union past the count has no tag to go by. It stays a slot while it holds a pointer of ours. */
 static dc_status revise_dormant(revision *r, uint64_t offset, dci_slot old)
 {
-    uintptr_t value;
+    uintptr_t value = 0;
     DCI_TRY(read_slot(r->verdict, offset, &value));
     bool is_pointer = value == dci_slot_value(old, r->verdict->copy.base) ||
                       dci_translate_back(r->verdict->mirror, value, 0, &(dci_change){0});
@@ -156,7 +156,7 @@ static dc_status revise_slot(revision *r, uint64_t offset, const dci_slot *old, 
     if (!old &&
         !dci_note_is_slot(plan, piece, (dci_pair){dci_source_in(piece, offset), note.value}))
         return DC_OK;
-    uintptr_t value;
+    uintptr_t value = 0;
     DCI_TRY(read_slot(verdict, offset, &value));
     if (same && value == dci_slot_value(*old, verdict->copy.base))
         return keep(r, offset, *old);
