@@ -242,7 +242,7 @@ static void name_fault(dci_verdict *verdict, uintptr_t slot, char path[DCI_PATH_
 dc_status dci_report_fault(dci_verdict *verdict)
 {
     const dci_plan *plan = verdict->copy.plan;
-    uintptr_t slot = verdict->copy.base + verdict->fault, value;
+    uintptr_t slot = verdict->copy.base + verdict->fault, value = 0;
     DCI_TRY(read_slot(verdict, verdict->fault, &value));
     uint64_t offset = value - verdict->copy.base;
     char path[DCI_PATH_BYTES];
