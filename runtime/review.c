@@ -122,6 +122,7 @@ static dc_status read_slot(dci_verdict *verdict, uint64_t offset, uintptr_t *val
 {
     dci_source *source = &verdict->copy.source;
     const char *view;
+    *value = 0;
     if (source->see(source, verdict->copy.base + offset, sizeof(void *), &view) != DCI_YES)
         return DCI_FAIL(source->refusal, "a pointer's bytes %s", source->reason);
     *value = dci_load_address(view);
