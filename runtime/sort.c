@@ -8,7 +8,6 @@ enum {
     INSERTION_LIMIT = 24,
     RADIX_BITS = 11,
     BUCKET_PAIRS = 4096,
-    SPARE_PAIRS = 4 * BUCKET_PAIRS,
     MAX_BUCKETS = 1024,
     SAMPLES_PER_BUCKET = 4,
     PARALLEL_PAIRS = 16384,
@@ -64,7 +63,6 @@ typedef struct {
     dci_pair *from, *to;
     size_t count, parts, buckets;
     uint64_t *floors; /* the least key of each bucket, then the largest key there is */
-    dci_pair *spares; /* for each thread */
     size_t *cursors;  /* for each part, for each bucket */
 } sample_sort;
 
@@ -137,13 +135,11 @@ static void move_part(void *state, size_t part, int thread)
 
 static void sort_bucket(void *state, size_t bucket, int thread)
 {
+    (void)thread;
     const sample_sort *s = state;
     const size_t *ends = s->cursors + (s->parts - 1) * s->buckets;
     size_t first = bucket ? ends[bucket - 1] : 0, count = ends[bucket] - first;
-    /* Spare room that this core has in its cache is quicker, but the old place will do. */
-    dci_pair *spare =
-        count <= SPARE_PAIRS ? s->spares + (size_t)thread * SPARE_PAIRS : s->from + first;
-    radix_sort(s->to + first, spare, count);
+    radix_sort(s->to + first, s->from + first, count);
 }
 
 static void counts_to_cursors(sample_sort *s)
@@ -163,12 +159,8 @@ static bool sort_by_sample(dci_vector *pairs, dci_pair *spare, int team)
         .from = pairs->data, .to = spare, .count = pairs->count, .parts = (size_t)team};
     s.buckets = dci_min((size_t)2 << dci_log2(s.count / BUCKET_PAIRS), MAX_BUCKETS);
     s.floors = dci_allocate_zeroed((s.buckets + 1 + s.parts * s.buckets) * sizeof *s.floors);
-    s.spares = dci_allocate(s.parts * SPARE_PAIRS * sizeof *s.spares);
-    if (!s.floors || !s.spares) {
-        dci_free(s.floors);
-        dci_free(s.spares);
+    if (!s.floors)
         return false;
-    }
     s.cursors = s.floors + s.buckets + 1;
     choose_floors(&s);
     dci_parallel(team, s.parts, count_part, &s);
@@ -176,7 +168,6 @@ static bool sort_by_sample(dci_vector *pairs, dci_pair *spare, int team)
     dci_parallel(team, s.parts, move_part, &s);
     dci_parallel(team, s.buckets, sort_bucket, &s);
     dci_free(s.floors);
-    dci_free(s.spares);
     return true;
 }
 
