@@ -9,9 +9,9 @@ typedef struct {
     dc_mirror *mirror;
     space arena; /* as the device has it */
     bool pointers_moved;
-} session;
+} trip;
 
-static void check_addresses(session *n)
+static void check_addresses(trip *n)
 {
     trial *t = n->trial;
     for (int i = 0; i < SAMPLES; i++) {
@@ -27,7 +27,7 @@ static void check_addresses(session *n)
     }
 }
 
-static void check_stats(const session *n)
+static void check_stats(const trip *n)
 {
     const survey *s = &n->trial->survey;
     dc_stats stats = dc_get_stats(n->mirror);
@@ -38,7 +38,7 @@ static void check_stats(const session *n)
 }
 
 /* Takes a new snapshot; `c` may still refer to the old one. */
-static void check_arena(session *n, copy c)
+static void check_arena(trip *n, copy c)
 {
     trial *t = n->trial;
     n->arena = read_arena(t, n->mirror);
@@ -77,7 +77,7 @@ static dc_status send(trial *t, const dc_options *options, dc_mirror **mirror)
     return status;
 }
 
-static dc_status fetch(session *n)
+static dc_status fetch(trip *n)
 {
     trial *t = n->trial;
     write_device(&n->arena);
@@ -88,7 +88,7 @@ static dc_status fetch(session *n)
     return status;
 }
 
-static void check_layout_without_threads(session *n)
+static void check_layout_without_threads(trip *n)
 {
     report_step("the same layout on one thread");
     trial *t = n->trial;
@@ -128,7 +128,7 @@ static region choose_range(trial *t)
     return (region){first, space_at(s->memory, first, size), size};
 }
 
-static void try_range_back(session *n, const space *expected)
+static void try_range_back(trip *n, const space *expected)
 {
     report_step("dc_to_host_range");
     trial *t = n->trial;
@@ -145,7 +145,7 @@ static void try_range_back(session *n, const space *expected)
 }
 
 /* Data changes everywhere, but the device must get only what is in the range. */
-static void try_range_update(session *n)
+static void try_range_update(trip *n)
 {
     report_step("dc_update_device_range");
     trial *t = n->trial;
@@ -165,7 +165,7 @@ static void try_range_update(session *n)
 
 /* ---- The way back ---- */
 
-static void try_wild_pointer(session *n, const kernel *k)
+static void try_wild_pointer(trip *n, const kernel *k)
 {
     report_step("dc_to_host with a wild pointer");
     trial *t = n->trial;
@@ -184,7 +184,7 @@ static void try_wild_pointer(session *n, const kernel *k)
     space_free(&sound);
 }
 
-static void try_way_back(session *n)
+static void try_way_back(trip *n)
 {
     trial *t = n->trial;
     space expected = space_copy(&t->shop->source);
@@ -207,7 +207,7 @@ static void try_way_back(session *n)
 }
 
 /* It is either refused, or brought back right. */
-static void try_switched_union(session *n)
+static void try_switched_union(trip *n)
 {
     report_step("dc_to_host with a switched union");
     trial *t = n->trial;
@@ -226,7 +226,7 @@ static void try_switched_union(session *n)
     space_free(&before);
 }
 
-static void try_arena_from_device(session *n)
+static void try_arena_from_device(trip *n)
 {
     report_step("dc_from_device on the arena");
     graph g = n->trial->graph;
@@ -237,7 +237,7 @@ static void try_arena_from_device(session *n)
 /* ---- Updates ---- */
 
 /* Returns whether the shape is still that of the survey. */
-static bool change_host(session *n)
+static bool change_host(trip *n)
 {
     trial *t = n->trial;
     space *source = &t->shop->source;
@@ -253,7 +253,7 @@ static bool change_host(session *n)
 }
 
 /* Returns false if it was rightly refused. */
-static bool try_update(session *n)
+static bool try_update(trip *n)
 {
     report_step("dc_update_device");
     trial *t = n->trial;
@@ -292,7 +292,7 @@ static bool try_update(session *n)
     return updated;
 }
 
-static void try_rounds(session *n)
+static void try_rounds(trip *n)
 {
     trial *t = n->trial;
     for (size_t rounds = is_big(&t->style) ? 1 : 1 + below(&t->dice, 3); rounds; rounds--) {
@@ -312,7 +312,7 @@ static void try_rounds(session *n)
 void try_mirror_routes(trial *t)
 {
     report_step("dc_to_device");
-    session n = {.trial = t};
+    trip n = {.trial = t};
     space before = space_copy(&t->shop->source);
     dc_status status = send(t, &t->options, &n.mirror);
     require_same(&t->shop->source, &before, &t->survey);
