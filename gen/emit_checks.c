@@ -61,6 +61,14 @@ static void check_member(Text *out, const Member *member, Map *done)
                    done);
 }
 
+void emit_record_check(Text *out, const Record *record, Map *done)
+{
+    if (record && record->spelling)
+        emit_once(
+            out, done,
+            format("DC_CHECK_TYPE(%s, %zu, %zu);", record->spelling, record->size, record->align));
+}
+
 void emit_checks(Text *out, const Table *table, Map *done)
 {
     const Record *record = table->record;
@@ -74,10 +82,7 @@ void emit_checks(Text *out, const Table *table, Map *done)
     }
     if (!record)
         return;
-    if (record->spelling)
-        emit_once(
-            out, done,
-            format("DC_CHECK_TYPE(%s, %zu, %zu);", record->spelling, record->size, record->align));
+    emit_record_check(out, record, done);
     foreach (const Member, member, table->members)
         check_member(out, member, done);
 }

@@ -47,7 +47,7 @@ static const char *place_name(const Table *table)
                   *member->field->name ? member->field->name : "unnamed");
 }
 
-static void name_tables(const Model *model)
+void name_tables(const Model *model)
 {
     Map taken = {0};
     foreach (Table, table, model->tables) {
@@ -110,7 +110,6 @@ static bool has_function(const Table *table)
 
 static void emit_expressions(Text *out, const Table *table)
 {
-    Text cases = {0};
     append(out, "\nstatic const dc_expression %s_expressions[] = {\n", table->stem);
     foreach (const Expression, expression, table->expressions) {
         if (expression->role == ROLE_CONSTANT)
@@ -120,19 +119,26 @@ static void emit_expressions(Text *out, const Table *table)
         if (expression->field)
             append(out, ",\n     %s", place_of(table, expression->field, expression->offset, true));
         append(out, "},\n");
-        append(&cases, "    case %u: { /* %s, %s: %s */\n", expression->id,
+    }
+    append(out, "};\n");
+}
+
+static void emit_function(Text *out, const Table *table, const List *expressions)
+{
+    append(out, "\nDC_EVALUATOR int64_t %s_evaluate(dc_scope *dc_here, unsigned dc_id)\n{\n",
+           table->stem);
+    append(out, "    switch (dc_id) {\n");
+    foreach (const Expression, expression, *expressions) {
+        if (expression->role == ROLE_CONSTANT)
+            continue;
+        append(out, "    case %u: { /* %s, %s: %s */\n", expression->id,
                in_comment(expression->member->label), word_name(expression->said.word->kind),
                in_comment(expression->text));
         foreach (const char, statement, expression->statements)
-            append(&cases, "        %s\n", statement);
-        append(&cases, "    }\n");
+            append(out, "        %s\n", statement);
+        append(out, "    }\n");
     }
-    append(out, "};\n\nDC_EVALUATOR int64_t %s_evaluate(dc_scope *dc_here, unsigned dc_id)\n{\n",
-           table->stem);
-    append(out,
-           "    switch (dc_id) {\n%s    default:\n        (void)dc_here;\n        return 0;\n    "
-           "}\n}\n",
-           cases.bytes);
+    append(out, "    default:\n        (void)dc_here;\n        return 0;\n    }\n}\n");
 }
 
 static const char *reference(const char *designator, const Expression *expression)
@@ -268,8 +274,10 @@ static void emit_private_parts(Text *out, const Model *model)
             continue;
         append(out, "\n/* ---- %s ---- */\n\n", in_comment(place_name(table)));
         emit_checks(out, table, &checked);
-        if (has_function(table))
+        if (has_function(table)) {
             emit_expressions(out, table);
+            emit_function(out, table, &table->expressions);
+        }
         emit_members(out, table);
         if (is_private(table))
             emit_table(out, table, format("\nDC_DEFINE const dc_type %s", table->symbol),
@@ -277,10 +285,9 @@ static void emit_private_parts(Text *out, const Model *model)
     }
 }
 
-const char *emit_source(const Model *model)
+static Text emit_opening(const Model *model)
 {
     const Program *program = model->program;
-    name_tables(model);
     Text out = {0};
     append(&out, "%s%s#include \"%s\"\n\n", banner_for(model), preamble,
            file_name_of(program->options->header_path));
@@ -291,6 +298,29 @@ const char *emit_source(const Model *model)
             append(&out, "#undef %s\n", own_names[i]);
     append(&out, "#include <deepcopy/generated.h>\n\nDC_CHECK_VERSION(%d);\n", DC_SCHEMA_VERSION);
     emit_program_checks(&out, model);
+    return out;
+}
+
+/* Tables and plain members can't go wrong, and would take most of dcgen's time to parse. */
+const char *emit_trial(const Model *model)
+{
+    Text out = emit_opening(model);
+    Map checked = {0};
+    foreach (const Table, table, model->tables) {
+        emit_record_check(&out, table->record, &checked);
+        List expressions = {0};
+        foreach (const Expression, expression, table->expressions)
+            if (!expression->field)
+                push(&expressions, expression);
+        if (expressions.count)
+            emit_function(&out, table, &expressions);
+    }
+    return out.bytes;
+}
+
+const char *emit_source(const Model *model)
+{
+    Text out = emit_opening(model);
     append(&out, "\nDC_BEGIN_PRIVATE\n\n");
     emit_private_parts(&out, model);
     append(&out, "\nDC_END_PRIVATE\n\n/* ---- The roots ---- */\n");

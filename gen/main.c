@@ -47,10 +47,11 @@ static void generate(const Program *program, const Model *model)
     check_outputs(program->options, &program->files);
     if (error_count())
         return;
-    const char *header = emit_header(model), *source = emit_source(model);
-    parse_generated(program, header, source);
+    name_tables(model);
+    const char *header = emit_header(model);
+    parse_generated(program, header, emit_trial(model));
     if (!error_count())
-        write_outputs(program->options, &program->files, header, source);
+        write_outputs(program->options, &program->files, header, emit_source(model));
 }
 
 int main(int argc, char **argv)

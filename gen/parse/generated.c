@@ -1,4 +1,4 @@
-/* A last look at the generated code, with the bodies of the functions that it calls. */
+/* A last look at the generated expressions, with the bodies of the functions that they call. */
 #include "files.h"
 #include "parse.h"
 #include "unit.h"
@@ -62,8 +62,7 @@ static enum CXChildVisitResult find_evaluators(CXCursor cursor, CXCursor parent,
     if (cursor.kind == CXCursor_FunctionDecl && starts_with(name_of(cursor), "dc") &&
         ends_with(name_of(cursor), "_evaluate"))
         search_function(search, cursor);
-    return cursor.kind == CXCursor_Namespace && !*name_of(cursor) ? CXChildVisit_Recurse
-                                                                  : CXChildVisit_Continue;
+    return CXChildVisit_Continue;
 }
 
 void parse_generated(const Program *program, const char *header, const char *source)
