@@ -10,20 +10,21 @@
 
 static bool add_if_holds(List *flags, const char *flag, const char *directory, const char *header)
 {
-    if (access(format("%s/%s", directory, header), R_OK) != 0)
+    if (!directory || access(format("%s/%s", directory, header), R_OK) != 0)
         return false;
     push(flags, flag);
     push(flags, real_path(directory));
     return true;
 }
 
-static void add_last_match(List *flags, const char *flag, const char *pattern)
+static const char *last_match(const char *pattern)
 {
     glob_t found;
     if (glob(pattern, 0, NULL, &found) != 0)
-        return;
-    add_if_holds(flags, flag, found.gl_pathv[found.gl_pathc - 1], "stddef.h");
+        return NULL;
+    const char *path = format("%s", found.gl_pathv[found.gl_pathc - 1]);
     globfree(&found);
+    return path;
 }
 
 /* Beside the program, wherever its prefix was moved, or else in the tree that it was built from. */
@@ -59,14 +60,25 @@ static void add_cuda_headers(List *flags)
     }
 }
 
+/* Of the compiler that built dcgen, or else of the latest gcc. */
+static const char *compiler_headers(void)
+{
+    return last_match(real_path(COMPILER_INCLUDE_DIR) ? COMPILER_INCLUDE_DIR
+                                                      : "/usr/lib/gcc/*/*/include");
+}
+
+const char *compiler_omp_header(void)
+{
+    const char *directory = compiler_headers();
+    return directory ? real_path(format("%s/omp.h", directory)) : NULL;
+}
+
 void add_search_paths(List *flags)
 {
     add_own_headers(flags);
     /* libclang finds its own stddef.h only where a distribution has taught it to. gcc's directory
      * stands in for it, and has headers such as omp.h besides. */
-    add_last_match(flags, "-idirafter", CLANG_LIBRARY_DIR "/clang/*/include");
-    bool still_there = real_path(COMPILER_INCLUDE_DIR);
-    add_last_match(flags, "-idirafter",
-                   still_there ? COMPILER_INCLUDE_DIR : "/usr/lib/gcc/*/*/include");
+    add_if_holds(flags, "-idirafter", last_match(CLANG_LIBRARY_DIR "/clang/*/include"), "stddef.h");
+    add_if_holds(flags, "-idirafter", compiler_headers(), "stddef.h");
     add_cuda_headers(flags);
 }

@@ -46,7 +46,9 @@ static const char cuda_prelude[] = "#if __has_include(<cuda_runtime.h>)\n"
                                    "#define __cluster_dims__(...)\n"
                                    "#define __maxnreg__(...)\n";
 
-#define PRELUDE_PATH "/dcgen/cuda-prelude.h"
+/* Holds the files that only the parser sees. */
+#define OWN_DIRECTORY "/dcgen-built-in"
+#define PRELUDE_PATH OWN_DIRECTORY "/cuda-prelude.h"
 
 const char *take_string(CXString string)
 {
@@ -157,6 +159,7 @@ static List flags_for(const Options *options, bool annotations)
     foreach (const char, flag, options->clang_flags)
         if (!starts_with(flag, "-Werror") && !equal(flag, "-pedantic-errors"))
             push(&flags, flag);
+    push(&flags, "-isystem" OWN_DIRECTORY);
     add_search_paths(&flags);
     return flags;
 }
@@ -166,14 +169,25 @@ static struct CXUnsavedFile unsaved(const char *path, const char *text)
     return (struct CXUnsavedFile){path, text, strlen(text)};
 }
 
-/* The first file is the main one. */
-static bool parse(Unit *unit, const List *flags, struct CXUnsavedFile *files, unsigned count,
-                  unsigned mode)
+/* Locks have another layout in each compiler's omp.h, so the parser's own would mislead. */
+static struct CXUnsavedFile omp_header(void)
 {
-    unit->source = files[0].Contents;
+    const char *path = compiler_omp_header();
+    return unsaved(OWN_DIRECTORY "/omp.h",
+                   path ? format("#include \"%s\"\n", path) : "#include_next <omp.h>\n");
+}
+
+/* `header` is a file that `source` includes, if it has a name. */
+static bool parse(Unit *unit, const List *flags, struct CXUnsavedFile source,
+                  struct CXUnsavedFile header, unsigned mode)
+{
+    struct CXUnsavedFile files[] = {source, unsaved(PRELUDE_PATH, cuda_prelude), omp_header(),
+                                    header};
+    unsigned count = COUNT_OF(files) - !header.Filename;
+    unit->source = source.Contents;
     unit->index = clang_createIndex(0, 0);
     if (clang_parseTranslationUnit2(
-            unit->index, files[0].Filename, (const char *const *)flags->items, (int)flags->count,
+            unit->index, source.Filename, (const char *const *)flags->items, (int)flags->count,
             files, count, mode | CXTranslationUnit_KeepGoing, &unit->handle) == CXError_Success)
         return true;
     clang_disposeIndex(unit->index);
@@ -192,9 +206,7 @@ bool open_unit(Unit *unit, const Program *program, const char *tail)
     append(&source, "%s", tail);
     *unit = (Unit){.first_line = options->headers.count + program->hiding_macros.count + 1};
     List flags = flags_for(options, true);
-    struct CXUnsavedFile files[] = {unsaved("dcgen-input", source.bytes),
-                                    unsaved(PRELUDE_PATH, cuda_prelude)};
-    if (!parse(unit, &flags, files, COUNT_OF(files),
+    if (!parse(unit, &flags, unsaved("dcgen-input", source.bytes), (struct CXUnsavedFile){0},
                CXTranslationUnit_SkipFunctionBodies |
                    CXTranslationUnit_DetailedPreprocessingRecord))
         return false;
@@ -213,11 +225,10 @@ bool open_generated_unit(Unit *unit, const Program *program, const char *header,
     *unit = (Unit){0};
     List flags = flags_for(options, false);
     push(&flags, "-w"); /* the search for warnings is slow */
-    struct CXUnsavedFile files[] = {
-        unsaved(format("%s/%s", directory, file_name_of(options->source_path)), source),
-        unsaved(format("%s/%s", directory, file_name_of(options->header_path)), header),
-        unsaved(PRELUDE_PATH, cuda_prelude)};
-    return parse(unit, &flags, files, COUNT_OF(files), 0);
+    return parse(unit, &flags,
+                 unsaved(format("%s/%s", directory, file_name_of(options->source_path)), source),
+                 unsaved(format("%s/%s", directory, file_name_of(options->header_path)), header),
+                 0);
 }
 
 void close_unit(Unit *unit)
@@ -252,7 +263,7 @@ List complaints_of(const Unit *unit)
 static void add_file(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData files)
 {
     (void)stack;
-    if (depth && !equal(path_of(file), PRELUDE_PATH))
+    if (depth && !starts_with(path_of(file), OWN_DIRECTORY "/"))
         push(files, path_of(file));
 }
 

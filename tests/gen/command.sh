@@ -180,6 +180,18 @@ test_unusual_forms_draw_no_warning() {
     ! command -v clang >/dev/null || CC=clang compile -c forms.dc.c
 }
 
+test_openmp_locks_are_those_of_the_compiler() {
+    echo '#include <omp.h>' | compile -fsyntax-only -xc - 2>err || skip 'no omp.h'
+    header a.h '#include <omp.h>' \
+        'struct Bins { omp_lock_t one DC_RAW; int n; omp_nest_lock_t two DC_RAW; };'
+    dcgen_gives 0 --depfile a.d a.h
+    compile -c a.dc.c
+    grep -o '/[^ ]*\.h' a.d | xargs ls >out
+    header other/omp.h 'typedef char omp_lock_t[3], omp_nest_lock_t[5];'
+    dcgen_gives 0 -I other a.h
+    compile -I other -c a.dc.c
+}
+
 test_a_long_chain_of_structs_uses_no_stack() {
     header a.h 'struct S0 { int n; };'
     seq 2000 | awk '{ print "struct S" $1 " { struct S" $1 - 1 " *next DC_ONE; };" }' >>a.h
