@@ -105,7 +105,8 @@ static const char *syntax_problem(Tokens tokens, const char *name)
     if (!balanced(tokens))
         return format("the brackets in %s don't match", name);
     for (size_t at = 0; at < tokens.count; at++)
-        if (among(tokens.items[at].text, "; { # \\"))
+        if (among(tokens.items[at].text, "; # \\") ||
+            (token_is(tokens, at, "{") && (!at || token_is(tokens, at - 1, "("))))
             return format("%s takes expressions, and '%s' has no place in one; move statements "
                           "into an inline function",
                           name, tokens.items[at].text);

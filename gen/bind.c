@@ -101,6 +101,30 @@ static const char *bind_self(Binder *binder, Tokens tokens, size_t at)
     return bind_frame(binder, depth < 0 ? binder->expression->self : (unsigned)depth, "dc_self");
 }
 
+static bool may_lie_above(const Record *record, const Table *table)
+{
+    List above = {0};
+    Map seen = {0};
+    push(&above, table);
+    for (size_t i = 0; i < above.count; i++) {
+        foreach (const Table, user, ((const Table *)above.items[i])->users) {
+            if (user->record == record)
+                return true;
+            if (first_time(&seen, format("%p", (const void *)user)))
+                push(&above, user);
+        }
+    }
+    return false;
+}
+
+/* From an unnamed struct, DC_UP of the one around it can mean no other, unless they nest. */
+static bool means_self(const Binder *binder, const Type *type)
+{
+    const Table *self = frame_at(binder->table, binder->expression->self);
+    return self != binder->table && self->record == type->record &&
+           !may_lie_above(type->record, self);
+}
+
 static const char *bind_lookup(Binder *binder, const char *name, Tokens argument)
 {
     Expression *expression = binder->expression;
@@ -123,6 +147,8 @@ static const char *bind_lookup(Binder *binder, const char *name, Tokens argument
             format(
                 "%s needs a complete struct or union, not '%s'; include the header that defines it",
                 name, named->text));
+    if (lookup->is_up && means_self(binder, named->type))
+        return bind_frame(binder, expression->self, culprit);
     push(&expression->lookups, lookup);
     return declare(binder,
                    format("%s%s *", spell_type(named->type),

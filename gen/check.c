@@ -60,6 +60,15 @@ static bool holds_wide_integer(const Node *node)
     return node->type->kind == TYPE_INTEGER && node->type->size > sizeof(int64_t);
 }
 
+/* A sizeof is a constant, whatever it names. */
+static bool reads_data(const Node *node)
+{
+    foreach (const Node, each, node->operands)
+        if (reads_data(each))
+            return true;
+    return node->kind == NODE_BOUND;
+}
+
 static void check_expression(const Expression *expression)
 {
     const Probe *probe = &expression->probe;
@@ -72,7 +81,7 @@ static void check_expression(const Expression *expression)
     const Type *type = probe->tree->type;
     const char *name = word_name(word->kind), *text = join(expression->tokens);
     Location where = locate_name(word->where, expression->tokens.items[0].text);
-    bool known = probe->is_constant && !*probe->parameters;
+    bool known = probe->is_constant && !reads_data(probe->tree);
     if (holds_wide_integer(probe->tree))
         fault(member, where,
               "%s is evaluated in 64 bits; move the wider integer into an inline function", name);
@@ -92,6 +101,15 @@ static void check_expression(const Expression *expression)
               (probe->value & (probe->value - 1))))
         fault(member, where, "DC_ALIGN needs a constant power of two, up to %d, not '%s'",
               MAX_ALIGN, text);
+}
+
+static const char *mend_for_too_few(const Member *member)
+{
+    if (level_at(member, 0)->kind != WORD_FLEXIBLE)
+        return ", outermost first";
+    return member->field->type->length == 1
+               ? ", after the array's length: DC_COUNT(1, n) if it has just the one element"
+               : ", after the array's length";
 }
 
 static void report_unsaid(Member *member)
@@ -117,9 +135,7 @@ static void report_unsaid(Member *member)
         fault(member, member->where,
               "too few extent words: '%s' needs %zu, and has %zu; add a word such as DC_COUNT(n) "
               "for each level%s",
-              type, said + levels, said,
-              level_at(member, 0)->kind == WORD_FLEXIBLE ? ", after the array's length"
-                                                         : ", outermost first");
+              type, said + levels, said, mend_for_too_few(member));
     else
         fault(member, member->where,
               "pointer without an annotation; add %s, or DC_REF, DC_HOST or DC_RAW%s",
@@ -186,15 +202,34 @@ static void check_level(Member *member, const Level *level, size_t index)
               "DC_SCRATCH is built from counts alone, so it can't go with %s; use DC_COUNT", name);
 }
 
+/* On a pointer that is not followed, there is nothing for the word to be untrue of. */
+static void report_no_extent(Member *member, const Word *word)
+{
+    const Level *final = last(&member->levels);
+    const char *name = word_name(word->kind);
+    if (final && is_unfollowed(final->kind) && word->kind != WORD_SCRATCH)
+        warn_of_idle_word(member, word, "a pointer that is not followed");
+    else if (member->table && member->table->has_pointers)
+        fault(member, word->where,
+              "%s needs a pointer that is followed; put it on the pointers within", name);
+    else if (final && !is_pointer_level(final))
+        fault(member, word->where,
+              "%s needs a pointer that is followed, but this array is part of its struct; put it "
+              "on the pointer to the struct, or remove it",
+              name);
+    else
+        fault(member, word->where, "%s needs a pointer that is followed; remove it", name);
+}
+
 static void check_direction(Member *member)
 {
     const Word *word = member->direction;
     const char *name = word_name(word->kind);
     const Level *extent = innermost_extent(member), *final = last(&member->levels);
-    bool holds_pointers = member->table && member->table->has_pointers;
-    if (!extent && !(word->kind == WORD_IN && holds_pointers))
-        fault(member, word->where, "%s needs a pointer that is followed; %s", name,
-              holds_pointers ? "put it on the pointers within" : "remove it");
+    if (word->kind == WORD_IN && member->table && member->table->has_pointers)
+        return;
+    if (!extent)
+        report_no_extent(member, word);
     else if (word->kind != WORD_IN &&
              (is_unfollowed(final->kind) || pointers_from(member, member->levels.count)))
         fault(member, word->where,
@@ -205,32 +240,66 @@ static void check_direction(Member *member)
               "DC_OUT writes to the host, but the elements are const; remove one of the two");
 }
 
-static void check_modifiers(Member *member)
+static void check_when(Member *member)
 {
     const Record *record = member->owner->record;
+    const Word *word = member->when->said.word;
+    const Level *first = level_at(member, 0);
+    if (holds_pointer(member->field->type) || (record && record->is_union))
+        return;
+    if (first && first->kind == WORD_FLEXIBLE)
+        fault(
+            member, word->where,
+            "DC_WHEN is for pointers, and can't leave an array out; write DC_COUNT(test ? n : 0)");
+    else
+        warn_of_idle_word(member, word, "a member that holds no pointer");
+}
+
+static void check_modifiers(Member *member)
+{
     if (member->direction)
         check_direction(member);
     if (member->align && !innermost_extent(member))
-        fault(member, member->align->said.word->where,
-              "DC_ALIGN needs a pointer that is followed; remove it");
-    if (member->when && !holds_pointer(member->field->type) && !(record && record->is_union))
-        fault(member, member->when->said.word->where,
-              "DC_WHEN needs a member that holds a pointer; remove it");
-    if (member->cover && member->cover->kind == WORD_HOST && !member->levels.count &&
-        !holds_pointer(member->field->type))
-        fault(member, member->cover->where,
-              "DC_HOST leaves pointers behind, but this member holds none and is copied whole; "
-              "remove it");
+        report_no_extent(member, member->align->said.word);
+    if (member->when)
+        check_when(member);
+}
+
+/* A member such as those of FILE and pthread_mutex_t: whoever uses the struct answers for it. */
+static bool is_internal(const Member *member)
+{
+    return member->field->reserved && member->owner->reached_by && !innermost_extent(member);
+}
+
+static bool lacks_internal_words(const Table *table)
+{
+    foreach (const Member, member, table->members)
+        if (is_internal(member) && (member->unsaid || lacks_when(member) ||
+                                    (member->table && lacks_internal_words(member->table))))
+            return true;
+    return false;
+}
+
+static void report_missing_words(Member *member)
+{
+    if (member->unsaid)
+        report_unsaid(member);
+    if (lacks_when(member))
+        fault(member, member->where,
+              "a union member that holds a pointer needs DC_WHEN(test), to say when it is active, "
+              "or DC_RAW");
+    foreach (const Table, target, targets_of(member))
+        if (lacks_internal_words(target))
+            fault(member, member->where, "'%s' has pointers that are the system's own; %s",
+                  describe_type(target->type),
+                  innermost_extent(member) ? "leave it behind with DC_HOST"
+                                           : "copy its bits with DC_RAW");
 }
 
 static void check_member(const Options *options, Member *member)
 {
-    if (member->unsaid && !options->suggest)
-        report_unsaid(member);
-    if (lacks_when(member) && !options->suggest)
-        fault(member, member->where,
-              "a union member that holds a pointer needs DC_WHEN(test), to say when it is active, "
-              "or DC_RAW");
+    if (!options->suggest && !is_internal(member))
+        report_missing_words(member);
     if (member->broken || member->unsaid)
         return;
     for (size_t index = 0; index < member->levels.count; index++)

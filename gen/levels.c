@@ -237,7 +237,5 @@ void build_member(Model *model, Member *member)
     else if (member->unsaid && model->program->options->suggest)
         reach_for_suggestions(model, member);
     else if (retarget && !member->unsaid && !member->broken)
-        fault(member, retarget->word->where,
-              "%s means nothing for a pointer that is not followed; remove it",
-              word_name(retarget->word->kind));
+        warn_of_idle_word(member, retarget->word, "a pointer that is not followed");
 }

@@ -110,6 +110,12 @@ void fault(Member *member, Location where, const char *pattern, ...)
     member->broken = true;
 }
 
+void warn_of_idle_word(const Member *member, const Word *word, const char *subject)
+{
+    warning(word->where, "%s: %s has no effect on %s; remove it", member->label,
+            word_name(word->kind), subject);
+}
+
 static Table *new_table(Model *model, const Type *type, const Member *user)
 {
     Table *table = NEW(Table);

@@ -70,7 +70,6 @@ struct Member {
     Table *table; /* behind the last level */
     Expression *when, *align;
     const Word *direction;
-    const Word *cover;  /* a DC_HOST or DC_RAW for all pointers in its struct */
     bool broken;        /* an error was reported, or it lacks a word */
     const Type *unsaid; /* the first dimension that lacks a word */
 };
@@ -153,5 +152,7 @@ bool lacks_when(const Member *member);
 
 /* Reports an error about a member, with its name in front. */
 void fault(Member *member, Location where, const char *pattern, ...) PRINTF(3);
+/* For a word that does neither good nor harm. `subject` is what it stands on. */
+void warn_of_idle_word(const Member *member, const Word *word, const char *subject);
 
 #endif

@@ -6,7 +6,7 @@
 
 typedef enum {
     NODE_CONSTANT, /* an integer: a literal, an enumerator, a sizeof, a constant variable */
-    NODE_LITERAL,  /* a floating or string literal */
+    NODE_LITERAL,  /* a floating or string literal, or a compound one of constants */
     NODE_NULL,
     NODE_VARIABLE, /* of the header */
     NODE_FUNCTION,

@@ -38,7 +38,8 @@ typedef struct {
     Type *type;
     size_t bit_offset;
     unsigned bits;
-    bool hidden; /* generated code can't name it */
+    bool hidden;   /* generated code can't name it */
+    bool reserved; /* a system header's, with a name that starts with '_' */
     List words;
 } Field;
 

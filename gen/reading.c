@@ -342,6 +342,5 @@ Reading read_member(const Model *model, Member *member)
     reading.inner.fallback = embedding->fallback;
     reading.inner.fallback.depth++;
     reading.inner.as_bytes = embedding->as_bytes && member == last(&member->owner->members);
-    member->cover = covered ? NULL : reading.inner.cover;
     return reading;
 }

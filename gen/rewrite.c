@@ -292,8 +292,30 @@ static const char *conditional(Rewriter *rewriter, const Node *node)
     return format("%s ? %s : %s", test, yes, branch(rewriter, operand(node, 2)));
 }
 
+static bool is_constant(const Node *node)
+{
+    foreach (const Node, each, node->operands)
+        if (!is_constant(each))
+            return false;
+    return node->kind == NODE_CONSTANT || node->operands.count;
+}
+
+/* Comparisons are plain C: -1 equals an unsigned with all bits set, and ULONG_MAX, which is a sum,
+ * does not overflow. */
+static const char *compared(Rewriter *rewriter, const Node *node)
+{
+    if (!is_constant(node) || !(is_u64(node) || (is_operator(node, NODE_UNARY, "-") &&
+                                                 operand(node, 0)->kind == NODE_CONSTANT)))
+        return grouped(rewriter, node);
+    return grouped(&(Rewriter){.expression = rewriter->expression}, node);
+}
+
 static const char *operation(Rewriter *rewriter, const Node *node)
 {
+    if (is_operator(node, NODE_BINARY, "== != < > <= >=")) {
+        const char *left = compared(rewriter, operand(node, 0));
+        return format("%s %s %s", left, node->text, compared(rewriter, operand(node, 1)));
+    }
     if (is_widened(rewriter, node) &&
         among(node->text, node->kind == NODE_UNARY ? "-" : "+ - * << / %"))
         return call_checked(rewriter, node);

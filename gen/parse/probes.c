@@ -67,6 +67,15 @@ static bool evaluate(CXCursor cursor, int64_t *value)
     return known;
 }
 
+static bool is_all_constants(CXCursor cursor)
+{
+    foreach (const CXCursor, each, operands_of(cursor))
+        if (!is_all_constants(*each))
+            return false;
+    return cursor.kind != CXCursor_DeclRefExpr ||
+           clang_getCursorReferenced(cursor).kind == CXCursor_EnumConstantDecl;
+}
+
 static void refuse(Converter *converter, const char *culprit, const char *problem)
 {
     if (converter->probe->problem)
@@ -257,6 +266,9 @@ static CXCursor without_conversions(CXCursor cursor)
 
 static void convert_cast(Converter *converter, const CXCursor *from, Node *node)
 {
+    List listed = from->kind == CXCursor_InitListExpr ? operands_of(*from) : (List){0};
+    if (listed.count == 1 && !node->type->record) /* int64_t{n} */
+        from = listed.items[0];
     node->kind = NODE_CAST;
     push(&node->operands, convert(converter, *from));
     if (node->type->kind == TYPE_POINTER && operand(node, 0)->kind == NODE_CONSTANT &&
@@ -275,7 +287,8 @@ static Node *convert(Converter *converter, CXCursor outer)
     enum CXCursorKind kind = cursor.kind;
     if (kind == CXCursor_DeclRefExpr)
         convert_name(converter, cursor, node);
-    else if (kind == CXCursor_FloatingLiteral || kind == CXCursor_StringLiteral)
+    else if (kind == CXCursor_FloatingLiteral || kind == CXCursor_StringLiteral ||
+             (kind == CXCursor_CompoundLiteralExpr && is_all_constants(cursor)))
         node->kind = NODE_LITERAL;
     else if (kind == CXCursor_GNUNullExpr || kind == CXCursor_CXXNullPtrLiteralExpr)
         node->kind = NODE_NULL;

@@ -116,6 +116,7 @@ static Field *import_field(Importer *importer, CXCursor cursor, Record *record)
     /* A system header may call a member otherwise under another compiler or -std. */
     bool unstable = clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)) &&
                     !field->words.count && !lookup(&importer->survey->mentioned, field->name);
+    field->reserved = unstable && *field->name == '_';
     field->hidden = is_hidden(cursor) || unstable;
     field->type = import_type(
         importer, type, *field->name && !field->hidden ? member_lvalue(record, field->name) : NULL);

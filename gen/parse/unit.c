@@ -143,6 +143,14 @@ const char *space_of(const Program *program, CXCursor cursor)
     return named && *name_of(parent) ? format("%s%s::", space, name_of(parent)) : space;
 }
 
+/* Older parsers know a standard by its draft's name, and newer ones still do. */
+static const char *as_draft(const char *flag)
+{
+    if (!starts_with(flag, "-std=") || !ends_with(flag, "23"))
+        return flag;
+    return format("%.*s%s", (int)strlen(flag) - 1, flag, strstr(flag, "++") ? "b" : "x");
+}
+
 static List flags_for(const Options *options, bool annotations)
 {
     List flags = {0};
@@ -158,7 +166,7 @@ static List flags_for(const Options *options, bool annotations)
     /* A build may pass on all its flags, but warnings are its compiler's business. */
     foreach (const char, flag, options->clang_flags)
         if (!starts_with(flag, "-Werror") && !equal(flag, "-pedantic-errors"))
-            push(&flags, flag);
+            push(&flags, as_draft(flag));
     push(&flags, "-isystem" OWN_DIRECTORY);
     add_search_paths(&flags);
     return flags;

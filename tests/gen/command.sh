@@ -180,6 +180,26 @@ test_unusual_forms_draw_no_warning() {
     ! command -v clang >/dev/null || CC=clang compile -c forms.dc.c
 }
 
+test_a_word_without_effect_is_a_warning() {
+    header a.h 'struct Idle {' 'int n DC_WHEN(n);' 'void *a DC_REF DC_IN;' 'void *b DC_RAW DC_OUT;' \
+        'void *c DC_HOST DC_AS(int);' 'void *d DC_REF DC_ALIGN(64);' '};'
+    dcgen_gives 0 a.h
+    [[ $(grep -c 'warning: Idle\..*has no effect' err) == 5 ]] || fail "$(cat err)"
+    compile -c a.dc.c
+}
+
+test_every_parser_knows_the_standards_of_2023() {
+    vector a.h
+    dcgen_gives 0 -std=c23 a.h
+    dcgen_gives 0 -std=gnu++23 a.h
+}
+
+test_braces_convert_in_cxx() {
+    header a.hpp 'struct Grid { int n; float *cells DC_COUNT(long{n} * n); };'
+    dcgen_gives 0 a.hpp
+    holds a.dc.cpp '"(i64)n * n"'
+}
+
 test_openmp_locks_are_those_of_the_compiler() {
     echo '#include <omp.h>' | compile -fsyntax-only -xc - 2>err || skip 'no omp.h'
     header a.h '#include <omp.h>' \

@@ -46,6 +46,15 @@ TEST(pointers_to_arrays_have_a_level_for_each_dimension)
     ck_assert_copied((*copy->nested)[1], one);
 }
 
+TEST(an_unnamed_struct_looks_up_to_the_one_around_it)
+{
+    short cells[] = {1, 2, 3};
+    Forms forms = {.columns = 3, .unnamed = {cells}};
+    const Forms *copy = clone_of(DC_ROOT(Forms, &forms, 1));
+    ck_assert_copied(copy->unnamed.cells, cells);
+    ck_assert_uint_eq((uintptr_t)copy->unnamed.cells % 64, 0);
+}
+
 TEST(a_macro_may_come_after_its_use)
 {
     int32_t bits[LATE_LENGTH] = {1, 2, 3, 4};

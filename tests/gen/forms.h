@@ -4,6 +4,7 @@
 
 #include <deepcopy/annotate.h>
 
+#include <limits.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -56,6 +57,10 @@ typedef struct {
     FILE *log DC_HOST;
     pthread_mutex_t lock DC_RAW;
     struct tm date DC_HOST;
+    struct timespec elapsed DC_HOST;
+    struct {
+        short *cells DC_COUNT(DC_UP(Forms)->columns) DC_ALIGN(32 * sizeof *cells);
+    } unnamed;
     uint64_t device_address DC_RAW;
     Lanes lanes;
     max_align_t widest;
@@ -127,6 +132,9 @@ typedef struct {
     char *k DC_COUNT(DC_CONTEXT(Shape)->rank);
     char *l DC_COUNT(-atomic + sizeof *dc_self->shape / offsetof(Shape, next));
     char *p DC_COUNT(pair[0] ?: 5);
+    char *q DC_COUNT(atomic == -1 || huge == ULONG_MAX ? 0 : 1);
+    char *r DC_COUNT(((const int[]){3, SQUARE})[flag]);
+    char *s DC_ONE DC_WHEN(pair[0] * pair[1] && shaky);
     char *m DC_ONE DC_WHEN(shape != NULL && shape->rank == SQUARE);
     char *n DC_ONE DC_WHEN(huge % atomic);
     char *o DC_ONE DC_WHEN(atomic - 10 > 0 && end != (char *)&pair[1]);
