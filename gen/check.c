@@ -38,6 +38,13 @@ static const char *mend_for_unknown(const Expression *expression, const char *na
     return names.count && !called ? offer_names(name, &names) : "; declare it there";
 }
 
+/* The parser is silent about what it could not declare, or else misses its name. */
+static bool follows_from_damage(const Program *program, const Probe *probe)
+{
+    return program->damaged &&
+           (!probe->problem || (probe->culprit && lookup(&program->lost_names, probe->culprit)));
+}
+
 static void report_problem(const Expression *expression)
 {
     const Probe *probe = &expression->probe;
@@ -69,11 +76,12 @@ static bool reads_data(const Node *node)
     return node->kind == NODE_BOUND;
 }
 
-static void check_expression(const Expression *expression)
+static void check_expression(const Program *program, const Expression *expression)
 {
     const Probe *probe = &expression->probe;
     if (!probe->tree) {
-        report_problem(expression);
+        if (!follows_from_damage(program, probe))
+            report_problem(expression);
         return;
     }
     Member *member = expression->member;
@@ -324,6 +332,6 @@ void check_model(const Model *model)
         foreach (Member, member, table->members)
             check_member(model->program->options, member);
         foreach (const Expression, expression, table->expressions)
-            check_expression(expression);
+            check_expression(model->program, expression);
     }
 }

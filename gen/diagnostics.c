@@ -18,7 +18,7 @@ typedef struct {
 static List diagnostics;
 static Diagnostic *latest;
 static size_t errors;
-static Map reported, lines_of_files;
+static Map reported, silenced, lines_of_files;
 
 static Diagnostic *make(Location where, const char *severity, const char *message)
 {
@@ -27,12 +27,22 @@ static Diagnostic *make(Location where, const char *severity, const char *messag
     return diagnostic;
 }
 
+static const char *line_key(Location where)
+{
+    return format("%s:%u", where.file ? where.file : "", where.line);
+}
+
+void silence_line(Location where)
+{
+    first_time(&silenced, line_key(where));
+}
+
 /* A struct that is embedded twice is read twice, but its faults are told once. */
 static void add(Location where, const char *severity, const char *message)
 {
     latest = make(where, severity, message);
-    const char *file = where.file ? where.file : "";
-    if (first_time(&reported, format("%s:%u:%u:%s", file, where.line, where.column, message)))
+    if (!lookup(&silenced, line_key(where)) &&
+        first_time(&reported, format("%s:%u:%s", line_key(where), where.column, message)))
         push(&diagnostics, latest);
 }
 

@@ -15,6 +15,8 @@ void error(Location where, const char *pattern, ...) PRINTF(2);
 void warning(Location where, const char *pattern, ...) PRINTF(2);
 /* Adds to the latest error or warning. */
 void note(Location where, const char *pattern, ...) PRINTF(2);
+/* After a syntax error, drops further errors on its line, which would only follow from it. */
+void silence_line(Location where);
 size_t error_count(void);
 void print_diagnostics(void);
 

@@ -9,10 +9,13 @@ const char *banner_for(const Model *model)
     return format("/* Written by dcgen from %s. Don't edit it: run dcgen again. */\n", text.bytes);
 }
 
-/* Two files of one name may meet in a program, but no two have the same first root. */
+/* Two files of one name may meet in a program, so it is named for the roots. Files that share just
+ * some must not hide each other, but have the compiler name what they share. */
 static const char *guard_for(const Model *model)
 {
-    return format("DC_GENERATED_%s", ((const Root *)model->roots.items[0])->name->name);
+    const Root *first = item_at(&model->roots, 0), *final = last(&model->roots);
+    return format("DC_GENERATED_%s%s", first->name->name,
+                  first == final ? "" : format("_TO_%s", final->name->name));
 }
 
 static void emit_root(Text *out, const Typedef *root)

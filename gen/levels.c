@@ -48,7 +48,9 @@ static void build_inside(const Model *model, Reading *reading, Level *level)
     Member *member = reading->member;
     const Word *word = level->word;
     const Type *outer = type_named_by(model, member, word);
-    const Type *inner = outer ? member_inside(member, word, outer, &level->length) : NULL;
+    member->broken |= outer && is_lost(model->program, outer->record, word->path.items[0]);
+    const Type *inner =
+        outer && !member->broken ? member_inside(member, word, outer, &level->length) : NULL;
     if (!inner)
         return;
     const Record *declared = level->element->record;

@@ -4,7 +4,7 @@
 
 #include "nodes.h"
 
-/* NULL, with errors, if the headers don't compile. */
+/* Reports syntax errors. NULL if they leave nothing to check. */
 Program *parse_headers(const Options *options);
 /* Answers each Probe. */
 void parse_probes(const Program *program, const List *probes);

@@ -111,6 +111,12 @@ const Field *find_field(const Record *record, const char *name, size_t *offset)
     return NULL;
 }
 
+bool is_lost(const Program *program, const Record *record, const char *name)
+{
+    return record && !find_field(record, name, NULL) &&
+           (record->invalid || lookup(&program->lost_names, name));
+}
+
 void list_field_names(const Record *record, List *names)
 {
     foreach (const Field, field, record->fields) {

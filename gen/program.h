@@ -49,6 +49,7 @@ struct Record {
     const char *space;    /* the C++ scope of its members */
     Location where;
     bool is_union, complete;
+    bool invalid;        /* a syntax error left it without members */
     int holds_pointer;   /* 0 until it is known, then 1 or -1 */
     bool given;          /* defined in a header of the command line */
     const char *refusal; /* why a copy of its bytes would be no copy of it */
@@ -101,6 +102,8 @@ typedef struct {
     Map macros;         /* without parameters */
     List hiding_macros; /* those that would replace a member's name */
     List files;         /* all that were read */
+    bool damaged;       /* they have syntax errors */
+    Map lost_names; /* those that the declarations with such errors may have been meant to give */
 } Program;
 
 /* Spells out the C++ scope of a name, or of each name in a type, that was written in `space`. */
@@ -122,6 +125,8 @@ bool may_be_flexible(const Record *record, const Field *field);
 
 /* Looks into unnamed members too. Adds the member's offset to *offset, if that is given. */
 const Field *find_field(const Record *record, const char *name, size_t *offset);
+/* Is a member missing only because of a syntax error, which was reported? */
+bool is_lost(const Program *program, const Record *record, const char *name);
 void list_field_names(const Record *record, List *names);
 /* "; did you mean 'x'?", or else the members that there are. */
 const char *offer_names(const char *name, const List *names);

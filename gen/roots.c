@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static bool check_path(const Directive *directive)
+static bool check_path(const Program *program, const Directive *directive)
 {
     const Word *head = directive->head;
     const Type *type = directive->type;
@@ -11,6 +11,8 @@ static bool check_path(const Directive *directive)
     foreach (const char, step, head->path) {
         Location where = locate_name(head->where, step);
         type = without_arrays(type);
+        if (is_lost(program, type->record, step))
+            return false;
         if (*step == '[') {
             error(head->where, "%s: a DC_FIELD holds for every element; drop the subscript", label);
         } else if (type->kind == TYPE_POINTER) {
@@ -79,6 +81,8 @@ void attach_directives(const Program *program)
         const Word *head = directive->head;
         const char *name = word_name(head->kind), *type = describe_type(directive->type);
         Record *record = directive->type->record;
+        if (record && record->invalid)
+            continue;
         if (head->problem)
             error(head->where, "%s", head->problem);
         else if (!record)
@@ -96,7 +100,7 @@ void attach_directives(const Program *program)
                  (head->kind == WORD_DEFAULT && !has_extent(&directive->words)))
             error(head->where, "%s: this %s says nothing; give it an extent word, such as DC_HOST",
                   subject_of(directive), name);
-        else if (check_path(directive) && !merge_with_earlier(&lines, directive))
+        else if (check_path(program, directive) && !merge_with_earlier(&lines, directive))
             push(&record->directives, directive);
     }
 }

@@ -15,6 +15,22 @@ typedef struct {
     Map instances;
 } Reader;
 
+/* For an error right before `text`, which starts like an annotation. */
+static const char *mend_for_word(const char *text)
+{
+    size_t length = 0;
+    while (is_name_character(text[length]))
+        length++;
+    List words = {0};
+    for (WordKind kind = WORD_ONE; kind <= WORD_DEFAULT; kind++)
+        push(&words, word_name(kind));
+    const char *name = copy_text(text, length), *nearest = nearest_name(name, &words);
+    if (equal(name, nearest))
+        return format("; check the arguments of %s, and that it follows the member's name", name);
+    return format("; %s is no annotation%s", name,
+                  nearest ? format("; did you mean %s?", nearest) : ", so check its spelling");
+}
+
 static const char *mend_for(const Complaint *complaint, const Survey *survey)
 {
     if (ends_with(complaint->message, "file not found"))
@@ -23,8 +39,9 @@ static const char *mend_for(const Complaint *complaint, const Survey *survey)
     if (!lookup(&survey->macros, "DEEPCOPY_ANNOTATE_H") &&
         strstr(copy_text(text, strcspn(text, ";")), "DC_"))
         return "; annotations need #include <deepcopy/annotate.h>";
-    if (starts_with(text + strspn(text, " \t"), "DC_"))
-        return "; check the annotation's spelling, and that it follows the member's name";
+    text += strspn(text, " \t");
+    if (starts_with(text, "DC_"))
+        return mend_for_word(text);
     bool is_c = survey->program->options->language == LANGUAGE_C;
     if (is_c && line_mentions(complaint->where, "__host__ __device__ __global__"))
         return "; a header in CUDA must end in .cuh";
@@ -42,10 +59,25 @@ static bool is_about_device(const Reader *reader, const Complaint *complaint)
             line_mentions(complaint->where, "__device__ __global__ cooperative_groups nvcuda"));
 }
 
-/* Says whether the declarations are past reading. A faulty DC_FIELD line harms no other. */
+/* The parser skips from an error to the next semicolon. */
+static void note_damage(Program *program, Location where)
+{
+    const char *line = source_at((Location){where.file, where.line, 1}), *at = source_at(where);
+    if (*at)
+        line = copy_text(line, (size_t)(at - line) + strcspn(at, ";"));
+    Tokens tokens = tokenize(line);
+    for (size_t i = 0; i < tokens.count; i++)
+        first_time(&program->lost_names, tokens.items[i].text);
+    program->damaged = true;
+    silence_line(where);
+}
+
+/* Says whether the declarations are past reading. Otherwise the annotations are still checked, so
+ * that one run tells of all errors. */
 static bool report_complaints(const Reader *reader)
 {
     bool fatal = false;
+    List damage = {0};
     foreach (const Complaint, complaint, complaints_of(&reader->unit)) {
         if (is_about_device(reader, complaint))
             continue;
@@ -56,11 +88,15 @@ static bool report_complaints(const Reader *reader)
         if (!where.file || !source_at((Location){where.file, 1, 1})[0])
             where = NOWHERE;
         error(where, "%s%s", complaint->message, mend_for(complaint, &reader->survey));
-        fatal |= !line_mentions(where, "DC_FIELD DC_DEFAULT");
         /* All that follows would only miss what that file declares. */
         if (ends_with(complaint->message, "file not found"))
-            break;
+            return true;
+        fatal |= !where.file || complaint->in_main_file || complaint->in_system_header ||
+                 !lookup(&reader->survey.macros, "DEEPCOPY_ANNOTATE_H");
+        push(&damage, complaint);
     }
+    foreach (const Complaint, complaint, damage)
+        note_damage(reader->program, complaint->where);
     return fatal;
 }
 

@@ -66,6 +66,7 @@ Record *import_record(Importer *importer, CXCursor cursor, const char *lvalue)
             format("%s%s::", space_of(importer->survey->program, cursor), name_of(cursor));
         record->given = is_given(importer->unit, cursor);
         record->is_union = cursor.kind == CXCursor_UnionDecl;
+        record->invalid = clang_isInvalidDeclaration(cursor);
         record->complete = clang_Type_getSizeOf(type) >= 0;
         record->size = record->complete ? (size_t)clang_Type_getSizeOf(type) : 0;
         record->align = record->complete ? (size_t)clang_Type_getAlignOf(type) : 0;
@@ -170,7 +171,7 @@ static void import_bases(Importer *importer, CXCursor cursor, Record *record)
 
 static void fill_record(Importer *importer, CXCursor cursor, Record *record)
 {
-    if (!record->complete)
+    if (!record->complete || record->invalid)
         return;
     if (importer->survey->program->options->language != LANGUAGE_C)
         record->refusal = refusal_of(cursor);

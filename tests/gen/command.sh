@@ -157,6 +157,16 @@ END
     ./program
 }
 
+test_a_root_of_two_files_is_named() {
+    vector shared.h
+    header one.h '#include "shared.h"' 'struct One { Vector vector; };'
+    header two.h '#include "shared.h"' 'struct Two { Vector vector; };'
+    dcgen_gives 0 -o one.dc shared.h one.h
+    dcgen_gives 0 -o two.dc shared.h two.h
+    ! compile -include one.dc.h -c two.dc.c 2>err || fail 'it compiled'
+    holds err 'dc_root_of_Vector'
+}
+
 test_a_root_of_another_type_does_not_compile() {
     vector a.h
     dcgen_gives 0 a.h

@@ -1,6 +1,6 @@
 /* Written by dcgen from words.h. Don't edit it: run dcgen again. */
-#ifndef DC_GENERATED_Row
-#define DC_GENERATED_Row
+#ifndef DC_GENERATED_Row_TO_Matrix
+#define DC_GENERATED_Row_TO_Matrix
 
 #include "words.h"
 
