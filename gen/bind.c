@@ -125,6 +125,17 @@ static bool means_self(const Binder *binder, const Type *type)
            !may_lie_above(type->record, self);
 }
 
+static const char *add_lookup(Binder *binder, bool is_up, const Type *type)
+{
+    List *lookups = &binder->expression->lookups;
+    Lookup *lookup = NEW(Lookup);
+    *lookup = (Lookup){.is_up = is_up, .type = type};
+    push(lookups, lookup);
+    return declare(binder,
+                   format("%s%s *", spell_type(type), is_up || type->constant ? "" : " const"),
+                   format("dc_lookup_%zu", lookups->count - 1));
+}
+
 static const char *bind_lookup(Binder *binder, const char *name, Tokens argument)
 {
     Expression *expression = binder->expression;
@@ -138,22 +149,30 @@ static const char *bind_lookup(Binder *binder, const char *name, Tokens argument
             binder, culprit,
             format("'%s' in %s is not a type; check its spelling, and write 'struct' before a tag",
                    named->text, name));
-    Lookup *lookup = NEW(Lookup);
-    *lookup = (Lookup){.is_up = equal(name, "DC_UP"), .type = named->type};
+    bool is_up = equal(name, "DC_UP");
     if (!spell_type(named->type) ||
-        (lookup->is_up && !(named->type->record && named->type->record->complete)))
+        (is_up && !(named->type->record && named->type->record->complete)))
         return refuse(
             binder, culprit,
             format(
                 "%s needs a complete struct or union, not '%s'; include the header that defines it",
                 name, named->text));
-    if (lookup->is_up && means_self(binder, named->type))
+    if (is_up && means_self(binder, named->type))
         return bind_frame(binder, expression->self, culprit);
-    push(&expression->lookups, lookup);
-    return declare(binder,
-                   format("%s%s *", spell_type(named->type),
-                          lookup->is_up || named->type->constant ? "" : " const"),
-                   format("dc_lookup_%zu", expression->lookups.count - 1));
+    return add_lookup(binder, is_up, named->type);
+}
+
+/* An unnamed struct sees the members of those that it is written in, also from behind a pointer. */
+static const Table *holder_behind(const Binder *binder, const char *name)
+{
+    const Table *table = frame_at(binder->table, binder->expression->self);
+    while (table->record && table->record->nested && !*table->name && table->reached_by) {
+        table = table->reached_by->owner;
+        const Record *record = table->record;
+        if (record && record->spelling && !record->host && has_name(binder, record, name))
+            return table;
+    }
+    return NULL;
 }
 
 /* A tag, or the member in an offsetof. */
@@ -173,6 +192,9 @@ static const char *bind_name(Binder *binder, Tokens tokens, size_t at)
     int depth = is_foreign(tokens, at) ? -1 : frame_with(binder, name);
     if (depth >= 0)
         return format("%s->%s", bind_frame(binder, (unsigned)depth, name), name);
+    const Table *holder = is_foreign(tokens, at) ? NULL : holder_behind(binder, name);
+    if (holder)
+        return format("%s->%s", add_lookup(binder, true, holder->type), name);
     if (among(name, "dc_i dc_j dc_k dc_l"))
         return bind_index(binder, name);
     if (equal(name, "dc_it"))

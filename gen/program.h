@@ -52,6 +52,7 @@ struct Record {
     bool invalid;        /* a syntax error left it without members */
     int holds_pointer;   /* 0 until it is known, then 1 or -1 */
     bool given;          /* defined in a header of the command line */
+    bool nested;         /* defined within another */
     const char *refusal; /* why a copy of its bytes would be no copy of it */
     size_t size, align;
     List fields;

@@ -219,6 +219,13 @@ static bool has_given_directive(const Record *record)
     return false;
 }
 
+/* As in `typedef struct { ... } number[1];`, where the struct has no other name. */
+static bool wraps_unnamed(Chooser *chooser, const Typedef *name)
+{
+    const Record *record = without_arrays(name->type)->record;
+    return record && !record->names.count && is_annotated(chooser, record);
+}
+
 static void add_default_roots(Chooser *chooser)
 {
     const Program *program = chooser->model->program;
@@ -229,7 +236,7 @@ static void add_default_roots(Chooser *chooser)
             add_record(chooser, record);
     }
     foreach (const Typedef, name, program->typedefs)
-        if (name->words.count && stands_alone(program, name))
+        if ((name->words.count || wraps_unnamed(chooser, name)) && stands_alone(program, name))
             add_typedef(chooser, name);
 }
 

@@ -65,6 +65,7 @@ Record *import_record(Importer *importer, CXCursor cursor, const char *lvalue)
         record->space =
             format("%s%s::", space_of(importer->survey->program, cursor), name_of(cursor));
         record->given = is_given(importer->unit, cursor);
+        record->nested = is_record(clang_getCursorLexicalParent(cursor));
         record->is_union = cursor.kind == CXCursor_UnionDecl;
         record->invalid = clang_isInvalidDeclaration(cursor);
         record->complete = clang_Type_getSizeOf(type) >= 0;

@@ -55,6 +55,22 @@ TEST(an_unnamed_struct_looks_up_to_the_one_around_it)
     ck_assert_uint_eq((uintptr_t)copy->unnamed.cells % 64, 0);
 }
 
+TEST(an_unnamed_struct_sees_outward_from_behind_a_pointer)
+{
+    short cells[] = {1, 2, 3};
+    Forms forms = {.columns = 3};
+    __typeof__(*forms.pointed_to) row = {cells};
+    forms.pointed_to = &row;
+    ck_assert_copied(((Forms *)clone_of(DC_ROOT(Forms, &forms, 1)))->pointed_to->cells, cells);
+}
+
+TEST(an_array_of_an_unnamed_struct_is_a_root)
+{
+    uint32_t limbs[] = {1, 2};
+    Number number = {{2, limbs}};
+    ck_assert_copied((*(Number *)clone_of(DC_ROOT(Number, &number, 1)))->limbs, limbs);
+}
+
 TEST(a_macro_may_come_after_its_use)
 {
     int32_t bits[LATE_LENGTH] = {1, 2, 3, 4};

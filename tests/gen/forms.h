@@ -61,6 +61,9 @@ typedef struct {
     struct {
         short *cells DC_COUNT(DC_UP(Forms)->columns) DC_ALIGN(32 * sizeof *cells);
     } unnamed;
+    struct {
+        short *cells DC_COUNT(columns);
+    } * pointed_to DC_ONE;
     uint64_t device_address DC_RAW;
     Lanes lanes;
     max_align_t widest;
@@ -68,6 +71,11 @@ typedef struct {
 } Forms;
 
 #define LATE_LENGTH (4)
+
+typedef struct {
+    int used;
+    uint32_t *limbs DC_COUNT(used);
+} Number[1];
 
 typedef struct {
     int length;
