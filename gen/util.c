@@ -58,13 +58,17 @@ static void append_list(Text *text, const char *pattern, va_list arguments)
 {
     va_list again;
     va_copy(again, arguments);
-    size_t length = (size_t)vsnprintf(NULL, 0, pattern, again);
+    char draft[256]; /* most pieces fit, and are formatted once */
+    size_t length = (size_t)vsnprintf(draft, sizeof draft, pattern, again);
     va_end(again);
     if (text->length + length >= text->capacity) {
         text->capacity = 2 * text->length + length + 1;
         text->bytes = grown(text->bytes, text->length, text->capacity);
     }
-    vsnprintf(text->bytes + text->length, length + 1, pattern, arguments);
+    if (length < sizeof draft)
+        memcpy(text->bytes + text->length, draft, length + 1);
+    else
+        vsnprintf(text->bytes + text->length, length + 1, pattern, arguments);
     text->length += length;
 }
 
