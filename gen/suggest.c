@@ -93,8 +93,35 @@ static const char *guess_level(const Member *member, const Type *type, const cha
     return format("DC_COUNT(%s)", count);
 }
 
+/* A pointer beside this one, of its type, with one of these names. */
+static const char *sibling_among(const Member *member, const char *names)
+{
+    const Record *record = member->owner->record;
+    foreach (const Field, field, record->fields)
+        if (among(field->name, names) && field->type->kind == TYPE_POINTER &&
+            equal(canonical_type(field->type), canonical_type(member->field->type)))
+            return field->name;
+    return NULL;
+}
+
+/* The word for one of `begin`, `end` and a cursor, or NULL. */
+static const char *guess_range(const Member *member)
+{
+    const char *name = member->field->name, *begin = sibling_among(member, "begin start"),
+               *end = sibling_among(member, "end");
+    if (!begin || !end || member->unsaid != member->field->type || lacks_when(member) ||
+        is_dimension(member->unsaid->element))
+        return NULL;
+    if (equal(name, begin))
+        return format(" DC_COUNT(%s - %s)", end, begin);
+    return among(name, "end top cur current cursor pos") ? " DC_REF" : NULL;
+}
+
 static const char *guess_words(const Member *member)
 {
+    const char *range = guess_range(member);
+    if (range)
+        return range;
     bool certain;
     List counts = counts_for(member, &certain);
     Text words = {0};

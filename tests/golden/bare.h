@@ -27,3 +27,7 @@ struct packet {
 struct lonely {
     int *values;
 };
+
+struct stack {
+    int *start, *top, *end;
+};
