@@ -29,8 +29,10 @@ static void emit_root(Text *out, const Typedef *root)
         append(out, "static inline dc_root dc_%s_of_%s(%s%s *first, size_t count)\n{\n",
                input ? "input" : "root", name, input && !root->type->constant ? "const " : "",
                element);
-        append(out, "    return dc_make_root(&dc_type_of_%s, first, count, 0, 0, %d);\n}\n", name,
-               input || root->type->constant);
+        append(out, "    return dc_make_root(&dc_type_of_%s, first, count, 0, 0, %s);\n}\n", name,
+               input                  ? "1"
+               : root->type->constant ? "DC_CONST_ROOT_"
+                                      : "0");
     }
 }
 

@@ -378,11 +378,12 @@ static void build(builder *b, const dc_root *roots, size_t count)
     catalog->root_forms = take(b, count, sizeof(dci_form *));
     for (size_t i = 0; i < count && !b->failed; i++) {
         const dc_root *root = &roots[i];
-        const dci_key key = {{(uintptr_t)root->type, root->input != 0, root->size, root->align}};
+        const dci_key key = {
+            {(uintptr_t)root->type, (unsigned)root->input, root->size, root->align}};
         uint64_t known = dci_table_get(&b->known, &key);
         dci_form form = {.role = DCI_ROLE_EXTENT,
                          .array = true,
-                         .input = b->directed && root->input,
+                         .input = b->directed && root->input && root->input != DC_CONST_ROOT_,
                          .travel = DCI_SEND | (b->directed && !root->input ? DCI_BACK : 0),
                          .size = root->size,
                          .scale = 1,

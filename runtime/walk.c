@@ -139,7 +139,7 @@ static void start(dci_walker *w)
                         .count = (int64_t)root->count,
                         .capacity = (int64_t)root->count,
                         .form = request->catalog->root_forms[i]};
-        if (!root->count || (request->skim && root->input) || !dci_size(w, &place, &t) ||
+        if (!root->count || (request->skim && t.form->input) || !dci_size(w, &place, &t) ||
             !dci_admit(w, &place, t.start, t.bytes))
             continue;
         if (request->observer)

@@ -88,7 +88,7 @@ typedef struct {
     void *first;
     size_t count;
     size_t size, align; /* of one element of plain bytes */
-    int input;          /* as DC_IN */
+    int input;          /* as DC_IN; if DC_CONST_ROOT_, for these elements alone */
     dc_status lookup;   /* how DC_SYMBOL_ROOT fared */
     uint64_t reserved[2];
 } dc_root;
@@ -102,7 +102,8 @@ typedef struct {
     dc_make_root(NULL, first, count, sizeof *(first), __alignof__(*(first)),                       \
                  DC_POINTS_TO_CONST_(first))
 
-/* Serves the root macros. */
+/* These serve the root macros. */
+#define DC_CONST_ROOT_ 2
 static inline dc_root dc_make_root(const dc_type *type, const volatile void *first, size_t count,
                                    size_t size, size_t align, int input)
 {

@@ -71,6 +71,18 @@ TEST(an_array_of_an_unnamed_struct_is_a_root)
     ck_assert_copied((*(Number *)clone_of(DC_ROOT(Number, &number, 1)))->limbs, limbs);
 }
 
+TEST(what_a_const_root_leads_to_comes_back)
+{
+    static int values[] = {1, 2};
+    static Fixed fixed = values;
+    dc_mirror *mirror;
+    ck_assert_int_eq(dc_to_device(DC_ROOT(Fixed, &fixed, 1), NULL, &mirror), DC_OK);
+    (*(Fixed *)dc_device_ptr(mirror))[1] = 7;
+    ck_assert_int_eq(dc_to_host(mirror), DC_OK);
+    dc_release(mirror);
+    ck_assert_int_eq(values[1], 7);
+}
+
 TEST(a_macro_may_come_after_its_use)
 {
     int32_t bits[LATE_LENGTH] = {1, 2, 3, 4};

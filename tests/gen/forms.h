@@ -77,6 +77,8 @@ typedef struct {
     uint32_t *limbs DC_COUNT(used);
 } Number[1];
 
+typedef int *const Fixed DC_COUNT(2);
+
 typedef struct {
     int length;
     char text[] COUNTED_BY(length);
