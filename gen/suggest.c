@@ -109,8 +109,9 @@ static const char *guess_range(const Member *member)
 {
     const char *name = member->field->name, *begin = sibling_among(member, "begin start"),
                *end = sibling_among(member, "end");
-    if (!begin || !end || member->unsaid != member->field->type || lacks_when(member) ||
-        is_dimension(member->unsaid->element))
+    const Type *type = member->unsaid;
+    if (!begin || !end || !type || member->levels.count || lacks_when(member) ||
+        is_dimension(type->element))
         return NULL;
     if (equal(name, begin))
         return format(" DC_COUNT(%s - %s)", end, begin);

@@ -46,7 +46,7 @@ void release_memory(void)
 static void *grown(const void *old, size_t used, size_t bytes)
 {
     void *memory = allocate(bytes);
-    return used ? memcpy(memory, old, used) : memory;
+    return old ? memcpy(memory, old, used) : memory;
 }
 
 char *copy_text(const char *text, size_t length)
@@ -61,7 +61,7 @@ static void append_list(Text *text, const char *pattern, va_list arguments)
     char draft[256]; /* most pieces fit, and are formatted once */
     size_t length = (size_t)vsnprintf(draft, sizeof draft, pattern, again);
     va_end(again);
-    if (text->length + length >= text->capacity) {
+    if (!text->bytes || text->length + length >= text->capacity) {
         text->capacity = 2 * text->length + length + 1;
         text->bytes = grown(text->bytes, text->length, text->capacity);
     }

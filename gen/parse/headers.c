@@ -15,6 +15,10 @@ typedef struct {
     Map instances;
 } Reader;
 
+/* nvcc declares these unasked, so headers tend to lack the include. */
+static const char vector_types[] = "dim3 uchar3 uchar4 int2 int3 int4 uint2 uint3 uint4 float2 "
+                                   "float3 float4 double2 double3 double4";
+
 /* For an error right before `text`, which starts like an annotation. */
 static const char *mend_for_word(const char *text)
 {
@@ -47,7 +51,11 @@ static const char *mend_for(const Complaint *complaint, const Survey *survey)
         return "; a header in CUDA must end in .cuh";
     if (is_c && line_mentions(complaint->where, "namespace template class constexpr"))
         return "; for a header in C++, pass -std=c++17";
-    return "";
+    if (!starts_with(complaint->message, "unknown type name"))
+        return "";
+    return line_mentions(complaint->where, vector_types)
+               ? "; CUDA's vector types need #include <vector_types.h>"
+               : "; check its spelling, and include the header that declares it";
 }
 
 /* A .cuh is read as C++, so what only a device has is unknown. It is no part of a layout. */

@@ -2,6 +2,7 @@
 
 typedef struct Invalid {
     flaot ratio;
+    int2 corner;
     int n;
     struct Invalid *next;
 } Invalid;
