@@ -1,7 +1,7 @@
 #ifndef BENCH_MEASURE_H
 #define BENCH_MEASURE_H
 
-#include "phase.h"
+#include "base/phase.h"
 #include "workload.h"
 
 typedef struct {

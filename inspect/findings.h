@@ -2,7 +2,7 @@
 #ifndef INSPECT_FINDINGS_H
 #define INSPECT_FINDINGS_H
 
-#include "error.h"
+#include "base/error.h"
 #include "image/listing.h"
 #include "image/reader.h"
 

@@ -1,6 +1,6 @@
 /* dcinspect: says what an image holds and whether it is whole, without the program's headers. */
+#include "base/parallel.h"
 #include "findings.h"
-#include "parallel.h"
 
 #include <getopt.h>
 

@@ -1,9 +1,9 @@
 #include "census.h"
 
-#include "error.h"
-#include "options.h"
-#include "plan.h"
-#include "table.h"
+#include "base/error.h"
+#include "base/options.h"
+#include "base/table.h"
+#include "plan/plan.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef DCI_DUMP_CENSUS_H
 #define DCI_DUMP_CENSUS_H
 
-#include "walk.h"
+#include "walk/walk.h"
 
 typedef enum { DCI_GOES_IN, DCI_GOES_BOTH, DCI_GOES_OUT, DCI_GOES_NOWHERE } dci_direction;
 

@@ -1,6 +1,6 @@
 /* dc_dump's picture: a box for each run of overlapping extents, and an arrow for each pointer. */
+#include "base/options.h"
 #include "census.h"
-#include "options.h"
 
 #include <inttypes.h>
 

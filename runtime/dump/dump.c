@@ -1,7 +1,7 @@
 /* dc_dump: what dc_to_device would copy. It needs no device. */
+#include "base/error.h"
+#include "base/options.h"
 #include "census.h"
-#include "error.h"
-#include "options.h"
 
 #include <errno.h>
 

@@ -1,6 +1,6 @@
 /* dc_dump's table of bytes by member. */
+#include "base/options.h"
 #include "census.h"
-#include "options.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

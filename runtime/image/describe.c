@@ -2,10 +2,10 @@
  * read alike are listed once, in the order in which a search from the root meets them. */
 #include "describe.h"
 
-#include "catalog.h"
-#include "error.h"
+#include "base/error.h"
+#include "base/table.h"
 #include "format.h"
-#include "table.h"
+#include "walk/catalog.h"
 
 typedef struct {
     const dc_type *type;

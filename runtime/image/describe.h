@@ -2,7 +2,7 @@
 #ifndef DCI_IMAGE_DESCRIBE_H
 #define DCI_IMAGE_DESCRIBE_H
 
-#include "buffer.h"
+#include "base/buffer.h"
 
 #include <deepcopy/schema.h>
 

@@ -2,7 +2,7 @@
 #ifndef DCI_IMAGE_FORMAT_H
 #define DCI_IMAGE_FORMAT_H
 
-#include "arithmetic.h"
+#include "base/arithmetic.h"
 
 #define DCI_IMAGE_MAGIC "\211DCI\r\n\032\n"
 /* Of the data and scratch together, and of a pointer's shift. */

@@ -1,6 +1,6 @@
 #include "listing.h"
 
-#include "error.h"
+#include "base/error.h"
 
 typedef struct {
     char *next;

@@ -1,10 +1,10 @@
 /* The calls that load an image, and what they check before they make a copy. */
 #include "load.h"
 
+#include "base/error.h"
+#include "base/options.h"
 #include "describe.h"
-#include "error.h"
 #include "listing.h"
-#include "options.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #ifndef DCI_IMAGE_LOAD_H
 #define DCI_IMAGE_LOAD_H
 
-#include "graph.h"
+#include "graph/graph.h"
 #include "reader.h"
 
 /* An image whose schema is that of the root's type. */

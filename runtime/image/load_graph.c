@@ -1,7 +1,7 @@
 /* Reads an image's data straight into a graph, and relocates it there. */
-#include "copy_source.h"
-#include "error.h"
+#include "base/error.h"
 #include "load.h"
+#include "source/copy_source.h"
 
 typedef struct {
     dc_graph *graph;

@@ -1,6 +1,6 @@
 /* Makes a plan from an image, with all of its data as one piece, and sends that. */
 #include "load.h"
-#include "mirror.h"
+#include "mirror/mirror.h"
 
 /* Leaves each tile's number of slots where the next tile's start belongs. */
 static void list_slots(void *state, const dci_image_row *rows, uint64_t first, size_t count)

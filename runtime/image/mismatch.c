@@ -1,8 +1,8 @@
 /* Finds the member in which two schemas differ. A change also moves and grows all that lies
  * after and around it, so a mere difference of place is reported only if there is no other. */
-#include "error.h"
+#include "base/error.h"
+#include "base/table.h"
 #include "listing.h"
-#include "table.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* dc_save: a new file is written and synced beside the old one, and then takes its name. */
-#include "error.h"
+#include "base/error.h"
 #include "writer.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* Each part of an image is read, summed, checked and handed on while it is in the cache. */
-#include "buffer.h"
-#include "error.h"
-#include "parallel.h"
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/parallel.h"
 #include "reader.h"
 
 #include <inttypes.h>

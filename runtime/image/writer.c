@@ -1,10 +1,10 @@
 #include "writer.h"
 
+#include "base/error.h"
+#include "base/options.h"
+#include "base/parallel.h"
 #include "describe.h"
-#include "error.h"
-#include "options.h"
-#include "pack.h"
-#include "parallel.h"
+#include "plan/pack.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #define DCI_IMAGE_WRITER_H
 
 #include "format.h"
-#include "plan.h"
+#include "plan/plan.h"
 
 /* All of an image but its data and checksums. */
 typedef struct {

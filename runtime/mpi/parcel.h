@@ -2,7 +2,7 @@
 #ifndef DCI_MPI_PARCEL_H
 #define DCI_MPI_PARCEL_H
 
-#include "error.h"
+#include "base/error.h"
 
 #include <deepcopy/mpi.h>
 #include <stdbool.h>

@@ -1,0 +1,150 @@
+/* dc_clone and dc_from_device: the one walk and plan, with a graph as their destination. */
+#include "graph.h"
+
+#include "base/error.h"
+#include "base/options.h"
+#include "base/phase.h"
+#include "plan/pack.h"
+#include "source/device_source.h"
+
+dc_status dci_new_graph(uint64_t bytes, uint64_t align, dc_graph **graph)
+{
+    *graph = dci_allocate_zeroed(sizeof **graph);
+    if (*graph)
+        (*graph)->data = dci_allocate_aligned(bytes, align);
+    if (*graph && (*graph)->data)
+        return DC_OK;
+    dci_free(*graph);
+    *graph = NULL;
+    return DCI_FAIL(DC_ERR_MEMORY, "out of host memory for a graph of %zu bytes", (size_t)bytes);
+}
+
+void *dc_graph_root(const dc_graph *graph)
+{
+    return graph ? graph->root : NULL;
+}
+
+size_t dc_graph_count(const dc_graph *graph)
+{
+    return graph ? graph->count : 0;
+}
+
+void dc_graph_free(dc_graph *graph)
+{
+    if (graph)
+        dci_free(graph->data);
+    dci_free(graph);
+}
+
+typedef struct {
+    dc_root root;
+    dci_catalog catalog;
+    dci_plan plan;
+    dci_fetcher *fetcher;
+    dc_graph *graph;
+} copying;
+
+static dc_status begin(copying *c, dc_root root, dc_graph **graph)
+{
+    *c = (copying){.root = root};
+    if (!graph)
+        return DCI_FAIL(DC_ERR_ARGUMENT, "the place for the new graph is NULL");
+    *graph = NULL;
+    DCI_TRY(dci_resolve_root(&c->root));
+    return dci_catalog_build(&c->catalog, &c->root, 1, DCI_UNDIRECTED);
+}
+
+static dci_request request_for(const copying *c, const dc_options *options, dci_source *source)
+{
+    return (dci_request){.catalog = &c->catalog,
+                         .roots = &c->root,
+                         .root_count = 1,
+                         .options = options,
+                         .source = source};
+}
+
+static dc_status end(copying *c, dc_status status, dc_graph **graph)
+{
+    if (status) {
+        dc_graph_free(c->graph);
+    } else {
+        uintptr_t root = (uintptr_t)c->root.first;
+        const dci_piece *piece = dci_piece_of(&c->plan, root, NULL);
+        c->graph->root = piece ? c->graph->data + dci_offset_in(piece, root) : NULL;
+        c->graph->count = c->root.count;
+        *graph = c->graph;
+    }
+    dci_plan_free(&c->plan);
+    dci_catalog_free(&c->catalog);
+    return status;
+}
+
+static dc_status copy_host(copying *c, const dc_options *given)
+{
+    dc_options options;
+    DCI_TRY(dci_resolve_options(given, &options));
+    DCI_TRY(dci_plan_build(&c->plan, request_for(c, &options, NULL), NULL, NULL));
+    DCI_TRY(dci_new_graph(c->plan.bytes, c->plan.align, &c->graph));
+    dci_packing packing = {.plan = &c->plan,
+                           .team = options.threads,
+                           .filling = DCI_SLOTS_CLONED,
+                           .base = (uintptr_t)c->graph->data};
+    dci_pack(&packing, 0, c->plan.bytes, c->graph->data);
+    return DC_OK;
+}
+
+dc_status dc_clone(dc_root root, const dc_options *options, dc_graph **graph)
+{
+    copying c;
+    DCI_TRY(begin(&c, root, graph));
+    return end(&c, copy_host(&c, options), graph);
+}
+
+static dc_status collect(void *state, const dci_plan *plan, const char **packed)
+{
+    copying *c = state;
+    DCI_TRY(dci_new_graph(plan->bytes, plan->align, &c->graph));
+    *packed = c->graph->data;
+    dci_vector moves = {0};
+    if (!dci_vector_reserve(&moves, plan->piece_count, sizeof(dci_move)))
+        return DCI_NO_MEMORY();
+    for (const dci_piece *piece = plan->pieces; moves.count < plan->piece_count; piece++)
+        ((dci_move *)moves.data)[moves.count++] =
+            (dci_move){piece->source, piece->offset, dci_piece_bytes(piece)};
+    dc_status status;
+    DCI_IN_PHASE(DCI_PHASE_PACK,
+                 status = dci_fetch(c->fetcher, &moves, c->graph->data, plan->bytes));
+    dci_vector_free(&moves);
+    return status;
+}
+
+static dc_status copy_device(copying *c, dci_device_source *source)
+{
+    const dc_options *options = &source->fetcher.device.options;
+    source->catalog = &c->catalog;
+    c->fetcher = &source->fetcher;
+    dc_status status =
+        dci_plan_build(&c->plan, request_for(c, options, &source->source), collect, c);
+    if (status == DC_ERR_CUDA)
+        return DCI_FAIL(status,
+                        "%s: %s. An illegal access means that a pointer or count on the device is "
+                        "wild, and leaves the CUDA context unusable",
+                        dci_root_name(&c->root), dc_last_error());
+    DCI_TRY(status);
+    const dci_slot_table *table = &c->plan.table;
+    dci_relocation relocation = {c->graph->data, table->tiles, table->slots, table->tile_count};
+    DCI_IN_PHASE(DCI_PHASE_RELOCATE, dci_relocate_on_host(relocation, options->threads));
+    return DC_OK;
+}
+
+dc_status dc_from_device(dc_root root, const dc_options *options, dc_graph **graph)
+{
+    copying c;
+    DCI_TRY(begin(&c, root, graph));
+    dci_device_source source;
+    dc_status status = dci_open_device_source(&source, options);
+    if (!status)
+        status = copy_device(&c, &source);
+    dci_close_device_source(&source);
+    return end(&c, status, graph);
+}

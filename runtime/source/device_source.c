@@ -1,0 +1,237 @@
+#include "device_source.h"
+
+#include "base/error.h"
+
+enum { ASKED = 1, FIRST_LENGTH }; /* values in `known`, beside views */
+enum { KEY_BYTES, KEY_STRING };
+enum {
+    TRUSTED_BYTES = 64 << 10, /* larger extents are checked before a kernel reads them */
+    CHASE_STARTS = 64, /* with more nodes than this, a round for each level is quick enough */
+    CHASE_NODE_BYTES = 4096,
+    CHASE_ARRAY = 8,
+};
+
+/* Gives the key's value in `*value`, or adds `request` to `requests`, once. */
+static dci_answer look_up(dci_device_source *s, const dci_key *key, dci_vector *requests,
+                          const void *request, size_t size, uint64_t *value)
+{
+    uint64_t *entry = dci_table_place(&s->known, key);
+    if (!entry || (!*entry && !dci_vector_append(requests, request, 1, size)))
+        return dci_refuse(&s->source, DC_ERR_MEMORY, "can't be read: out of host memory");
+    *value = *entry = dci_max(*entry, ASKED);
+    return *value == ASKED ? DCI_LATER : DCI_YES;
+}
+
+static dci_answer admit(dci_source *source, uintptr_t at, size_t bytes)
+{
+    const dci_backend *backend = ((dci_device_source *)source)->fetcher.device.backend;
+    if (at >= DCI_FIRST_PAGE && (bytes <= TRUSTED_BYTES || backend->may_hold(at, bytes)))
+        return DCI_YES;
+    return dci_refuse(source, DC_ERR_DATA,
+                      "are not all device memory: the pointer or its count is garbage");
+}
+
+static dci_answer see(dci_source *source, uintptr_t at, size_t bytes, const char **view)
+{
+    dci_device_source *s = (dci_device_source *)source;
+    uint64_t value = 0;
+    dci_answer answer = admit(source, at, bytes);
+    if (answer == DCI_YES)
+        answer = look_up(s, DCI_KEY(at, bytes, KEY_BYTES), &s->wanted, &(dci_move){at, 0, bytes},
+                         sizeof(dci_move), &value);
+    *view = (const char *)value;
+    return answer;
+}
+
+static dci_answer measure(dci_source *source, uintptr_t at, size_t size, uint64_t *count)
+{
+    dci_device_source *s = (dci_device_source *)source;
+    dci_string string = {at, size,
+                         dci_min(s->fetcher.device.options.max_bytes, DCI_MAX_BYTES) / size};
+    dci_answer answer = admit(source, at, size);
+    if (answer == DCI_YES)
+        answer =
+            look_up(s, DCI_KEY(at, size, KEY_STRING), &s->strings, &string, sizeof string, count);
+    *count -= FIRST_LENGTH;
+    return answer;
+}
+
+static dci_answer pass(dci_source *source, uintptr_t at, const char **view)
+{
+    (void)at;
+    *view = NULL;
+    return dci_refuse(source, DC_ERR_ARGUMENT,
+                      "a device address, which dc_from_device can't let it read: spell the "
+                      "expression out without the call");
+}
+
+static const char *recall(dci_source *source, uintptr_t at, size_t bytes)
+{
+    return (const char *)dci_table_get(&((dci_device_source *)source)->ahead,
+                                       DCI_KEY(at, bytes, KEY_BYTES));
+}
+
+/* Lists the pointers in a struct at `at` that lead to one struct whatever the data says. The walk
+ * is sure to follow them, so reading ahead along them never leaves an extent. */
+static bool add_links(dci_vector *links, const dci_shape *shape, size_t at)
+{
+    for (size_t i = 0; shape->type->kind != DC_KIND_UNION && i < shape->step_count; i++) {
+        const dci_step *step = &shape->steps[i];
+        const dc_member *member = step->member;
+        if (member->when || member->choice_count || step->fixed_count > CHASE_ARRAY)
+            continue;
+        const dci_form *form = step->inner ? NULL : step->forms[step->last];
+        bool leads = form && step->last == step->leading && !form->array && form->shape &&
+                     !form->flexible && form->size <= CHASE_NODE_BYTES;
+        for (size_t element = 0; element < step->fixed_count; element++) {
+            size_t offset = at + step->offset + element * (member->size / step->fixed_count);
+            if (step->inner && !add_links(links, step->inner, offset))
+                return false;
+            if (leads &&
+                !dci_vector_append(
+                    links, &(dci_link){offset, member->levels[step->last].length, form->shape->id},
+                    sizeof(dci_link) / sizeof(uint64_t), sizeof(uint64_t)))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool list_links(dci_device_source *s)
+{
+    size_t shapes = s->catalog->shape_count;
+    if (!dci_vector_reserve(&s->links, shapes + 1, sizeof(uint64_t)))
+        return false;
+    s->links.count = shapes + 1;
+    for (size_t id = 0; id <= shapes; id++) {
+        ((uint64_t *)s->links.data)[id] =
+            (s->links.count - shapes - 1) * sizeof(uint64_t) / sizeof(dci_link);
+        if (id < shapes && !add_links(&s->links, s->catalog->shapes[id], 0))
+            return false;
+    }
+    return true;
+}
+
+/* False if there are no nodes to chase from, or so many that it is not worth it. */
+static bool find_starts(const dci_device_source *s, const dci_task *tasks, size_t count,
+                        dci_trail *trail)
+{
+    const uint64_t *first_link = s->links.data;
+    trail->count = 0;
+    for (const dci_task *task = tasks; task < tasks + count; task++) {
+        const dci_shape *shape = task->form->shape;
+        if (!shape || task->idle || task->count != 1 ||
+            first_link[shape->id] == first_link[shape->id + 1])
+            continue;
+        if (trail->count == CHASE_STARTS)
+            return false;
+        trail->at[trail->count] = task->at;
+        trail->shape[trail->count++] = shape->id;
+    }
+    return trail->count;
+}
+
+/* A list would cost a round for each node. So the device finds the next ones, for this round. */
+static dc_status look_ahead(dci_device_source *s, const dci_task *tasks, size_t count)
+{
+    if (!s->links.count && !list_links(s))
+        return DCI_NO_MEMORY();
+    dci_trail trail;
+    if (!find_starts(s, tasks, count, &trail))
+        return DC_OK;
+    size_t starts = trail.count;
+    DCI_TRY(dci_fetch_trail(&s->fetcher, &trail, &s->links, s->catalog->shape_count));
+    for (size_t i = starts; i < trail.count; i++) {
+        dci_move node = {trail.at[i], 0, s->catalog->shapes[trail.shape[i]]->type->size};
+        if (!dci_vector_append(&s->wanted, &node, 1, sizeof node))
+            return DCI_NO_MEMORY();
+    }
+    return DC_OK;
+}
+
+/* Each move keeps its address modulo 16, so that the kernel can copy whole words. */
+static size_t place_moves(dci_vector *moves)
+{
+    size_t bytes = 0;
+    for (dci_move *m = moves->data; m < (dci_move *)moves->data + moves->count; m++) {
+        m->to = bytes + (m->from - bytes) % 16;
+        bytes = m->to + m->bytes;
+    }
+    return bytes;
+}
+
+static dc_status remember(dci_table *table, const dci_key *key, uint64_t value)
+{
+    uint64_t *entry = dci_table_place(table, key);
+    if (!entry)
+        return DCI_NO_MEMORY();
+    *entry = value;
+    return DC_OK;
+}
+
+static dc_status fetch_bytes(dci_device_source *s, dci_task *tasks, size_t count)
+{
+    size_t asked = s->wanted.count;
+    dci_table_free(&s->ahead);
+    if (count)
+        DCI_TRY(look_ahead(s, tasks, count));
+    size_t reads = s->wanted.count;
+    if (!reads && !count)
+        return DC_OK;
+    if (!dci_vector_reserve(&s->wanted, reads + count, sizeof(dci_move)))
+        return DCI_NO_MEMORY();
+    dci_move *moves = s->wanted.data;
+    for (size_t i = 0; i < count; i++)
+        moves[s->wanted.count++] = (dci_move){tasks[i].at, 0, tasks[i].count * tasks[i].form->size};
+    size_t bytes = place_moves(&s->wanted);
+    char *views = dci_pool_take(&s->views, bytes);
+    if (!views)
+        return DCI_NO_MEMORY();
+    DCI_TRY(dci_fetch(&s->fetcher, &s->wanted, views, bytes));
+    for (size_t i = 0; i < reads; i++)
+        DCI_TRY(remember(i < asked ? &s->known : &s->ahead,
+                         DCI_KEY(moves[i].from, moves[i].bytes, KEY_BYTES),
+                         (uintptr_t)views + moves[i].to));
+    for (size_t i = 0; i < count; i++)
+        tasks[i].view = views + moves[reads + i].to;
+    s->wanted.count = 0;
+    return DC_OK;
+}
+
+static dc_status fetch(dci_source *source, dci_task *tasks, size_t count)
+{
+    dci_device_source *s = (dci_device_source *)source;
+    DCI_TRY(fetch_bytes(s, tasks, count));
+    dci_string *strings = s->strings.data;
+    DCI_TRY(dci_fetch_lengths(&s->fetcher, strings, s->strings.count));
+    for (size_t i = 0; i < s->strings.count; i++)
+        DCI_TRY(remember(&s->known, DCI_KEY(strings[i].at, strings[i].size, KEY_STRING),
+                         strings[i].count + FIRST_LENGTH));
+    s->strings.count = 0;
+    return DC_OK;
+}
+
+dc_status dci_open_device_source(dci_device_source *source, const dc_options *options)
+{
+    *source = (dci_device_source){.source = {.see = see,
+                                             .pass = pass,
+                                             .admit = admit,
+                                             .trusted_bytes = TRUSTED_BYTES,
+                                             .measure = measure,
+                                             .recall = recall,
+                                             .fetch = fetch}};
+    DCI_TRY(dci_open_device(&source->fetcher.device, options));
+    /* A fault in the caller's own kernels is not to be taken for a wild pointer. */
+    return dci_device_wait(&source->fetcher.device);
+}
+
+void dci_close_device_source(dci_device_source *source)
+{
+    dci_close_fetcher(&source->fetcher);
+    dci_table_free(&source->known);
+    dci_table_free(&source->ahead);
+    dci_pool_free(&source->views);
+    dci_vector_free(&source->wanted);
+    dci_vector_free(&source->strings);
+    dci_vector_free(&source->links);
+}
