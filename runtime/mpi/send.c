@@ -9,6 +9,7 @@
  * of a later call or of another thread can take it. */
 #include "parcel.h"
 
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,12 +63,43 @@ static dc_status open_dialogue(dialogue *d, MPI_Comm comm, int peer, int tag, bo
     return DC_OK;
 }
 
+typedef struct {
+    void *buffer;
+    int count;
+    MPI_Datatype type;
+    int tag;
+} message;
+
+/* Sends, and waits for the answer. Unlike MPI_Sendrecv, this is sure to post the receive first. */
+static dc_status exchange(const dialogue *d, message out, message in)
+{
+    MPI_Request answer;
+    int code = MPI_Irecv(in.buffer, in.count, in.type, d->peer, in.tag, d->group.comm, &answer);
+    if (code == MPI_SUCCESS)
+        code = MPI_Send(out.buffer, out.count, out.type, d->peer, out.tag, d->group.comm);
+    else
+        answer = MPI_REQUEST_NULL;
+    if (code != MPI_SUCCESS && answer != MPI_REQUEST_NULL)
+        (void)MPI_Cancel(&answer);
+    int waited = MPI_Wait(&answer, MPI_STATUS_IGNORE);
+    return dci_mpi_check(code == MPI_SUCCESS ? waited : code);
+}
+
+static message image_message(const dialogue *d)
+{
+    return (message){d->parcel.image, 1, d->parcel.type, image_tag(d)};
+}
+
+static message report_message(const dialogue *d, dci_report *report)
+{
+    return (message){report, sizeof *report, MPI_BYTE, report_tag(d)};
+}
+
 /* Sends, and waits for the receiver's report. */
-static dc_status ask(const dialogue *d, const void *what, int count, MPI_Datatype type, int tag)
+static dc_status ask(const dialogue *d, message out)
 {
     dci_report report;
-    DCI_TRY_MPI(MPI_Sendrecv(what, count, type, d->peer, tag, &report, sizeof report, MPI_BYTE,
-                             d->peer, report_tag(d), d->group.comm, MPI_STATUS_IGNORE));
+    DCI_TRY(exchange(d, out, report_message(d, &report)));
     return dci_mpi_adopt(&report);
 }
 
@@ -84,8 +116,8 @@ static dc_status deliver(dialogue *d, dc_root root, int tag, const dc_options *o
         (void)MPI_Send(&o, sizeof o, MPI_BYTE, d->peer, tag, d->group.comm);
         return status;
     }
-    DCI_TRY(ask(d, &o, sizeof o, MPI_BYTE, tag));
-    return ask(d, d->parcel.image, 1, d->parcel.type, image_tag(d));
+    DCI_TRY(ask(d, (message){&o, sizeof o, MPI_BYTE, tag}));
+    return ask(d, image_message(d));
 }
 
 dc_status dc_mpi_send(dc_root root, int to, int tag, MPI_Comm comm, const dc_options *options)
@@ -97,18 +129,29 @@ dc_status dc_mpi_send(dc_root root, int to, int tag, MPI_Comm comm, const dc_opt
     return status;
 }
 
+/* A blocking probe keeps its place in MPI's queue, ahead of receives that are posted later, so with
+ * wildcards it would take the image that another thread is waiting for. */
+static dc_status poll_for(const dialogue *d, int tag, MPI_Message *found, MPI_Status *seen)
+{
+    for (int arrived;; (void)sched_yield()) {
+        DCI_TRY_MPI(MPI_Improbe(d->peer, tag, d->group.comm, &arrived, found, seen));
+        if (arrived)
+            return DC_OK;
+    }
+}
+
 /* Takes the whole message even if it is none of ours, so that its sender goes on. */
 static dc_status take_offer(dialogue *d, int tag, offer *o, MPI_Status *seen)
 {
-    MPI_Message message;
+    MPI_Message found;
     int bytes;
-    DCI_TRY_MPI(MPI_Mprobe(d->peer, tag, d->group.comm, &message, seen));
+    DCI_TRY(poll_for(d, tag, &found, seen));
     DCI_TRY_MPI(MPI_Get_count(seen, MPI_BYTE, &bytes));
     d->peer = seen->MPI_SOURCE;
     void *large = bytes > (int)sizeof *o ? malloc((size_t)bytes) : NULL;
     int code = MPI_SUCCESS;
     if (large || (bytes >= 0 && bytes <= (int)sizeof *o))
-        code = MPI_Mrecv(large ? large : o, bytes, MPI_BYTE, &message, MPI_STATUS_IGNORE);
+        code = MPI_Mrecv(large ? large : o, bytes, MPI_BYTE, &found, MPI_STATUS_IGNORE);
     free(large);
     DCI_TRY_MPI(code);
     if (bytes != sizeof *o || memcmp(o->magic, OFFER_MAGIC, sizeof o->magic) != 0 ||
@@ -139,9 +182,7 @@ static dc_status collect(dialogue *d, const dc_type *type, const dc_options *opt
     if (status)
         return tell(d, status);
     dci_report ready = dci_mpi_report(&d->group, DC_OK);
-    status = dci_mpi_check(MPI_Sendrecv(&ready, sizeof ready, MPI_BYTE, d->peer, report_tag(d),
-                                        parcel->image, 1, parcel->type, d->peer, image_tag(d),
-                                        d->group.comm, MPI_STATUS_IGNORE));
+    status = exchange(d, report_message(d, &ready), image_message(d));
     if (!status)
         status =
             dc_deserialize(parcel->image, (size_t)parcel->sizes.image_bytes, type, options, graph);

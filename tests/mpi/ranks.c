@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #define WORLD MPI_COMM_WORLD
 #define REQUIRE(condition) ((condition) ? (void)0 : give_up(#condition, __LINE__))
@@ -101,7 +102,13 @@ static void wildcards_on_threads(void)
     pthread_t thread;
     if (level != MPI_THREAD_MULTIPLE)
         return;
+    /* Both receivers are then waiting when the first offer comes, and one still is for its image.
+     */
+    if (rank)
+        nanosleep(&(struct timespec){.tv_nsec = 200000000L * rank}, NULL);
     REQUIRE(pthread_create(&thread, NULL, send_or_receive_many, NULL) == 0);
+    if (rank)
+        nanosleep(&(struct timespec){.tv_nsec = 100000000L}, NULL);
     wildcards();
     REQUIRE(pthread_join(thread, NULL) == 0);
 }
