@@ -65,8 +65,7 @@ static void guess(const dci_plan *plan, const uintptr_t *addresses, size_t count
     }
     for (size_t i = 0; i < count; i++) {
         uintptr_t address = addresses[i];
-        size_t fence =
-            guesses[i] + (guesses[i] + 1 < f.count && f.sources[guesses[i] + 1] <= address);
+        size_t fence = dci_min(guesses[i] + (f.sources[guesses[i] + 1] <= address), f.count - 1);
         if (address - f.sources[fence] >= f.sources[fence + 1] - f.sources[fence])
             fence = search_fences(&f, address);
         uintptr_t low = f.sources[fence], width = f.sources[fence + 1] - low;

@@ -37,7 +37,7 @@ static inline dci_marks *find_marks(dci_walker *w, region *latest, node n)
 
 static inline void put_back(dci_walker *w, node n)
 {
-    dci_add_task(w, &w->tasks, (dci_task){.at = n.at, .count = 1, .form = n.form});
+    dci_add_structs(w, n.at, 1, n.form);
 }
 
 static inline void enqueue(dci_walker *w, batch *next, node n)

@@ -46,7 +46,7 @@ follow_column(dci_walker *w, const char *view, size_t stride, uint64_t count, si
             found += !listed_later;
             total += bytes;
             if (leads_to_structs)
-                dci_add_task(w, &w->tasks, (dci_task){.at = value, .count = length, .form = form});
+                dci_add_structs(w, value, length, form);
         }
         w->found_count = (size_t)(found - w->found);
         w->bytes += total;

@@ -182,13 +182,29 @@ static inline void dci_add_extent(dci_walker *w, uintptr_t start, uint64_t bytes
         dci_flush_extents(w);
 }
 
+/* NULL after a failure. */
+static inline dci_task *dci_new_task(dci_walker *w, dci_vector *tasks)
+{
+    dci_task *task = dci_vector_push(tasks, sizeof *task);
+    if (!task)
+        (void)dci_walk_no_memory(w);
+    return task;
+}
+
 static inline void dci_add_task(dci_walker *w, dci_vector *tasks, dci_task task)
 {
-    dci_task *added = dci_vector_push(tasks, sizeof task);
+    dci_task *added = dci_new_task(w, tasks);
     if (added)
         *added = task;
-    else
-        (void)dci_walk_no_memory(w);
+}
+
+/* Built in place: copying a task that was just written field by field stalls the CPU. */
+static inline void dci_add_structs(dci_walker *w, uintptr_t at, uint64_t count,
+                                   const dci_form *form)
+{
+    dci_task *added = dci_new_task(w, &w->tasks);
+    if (added)
+        *added = (dci_task){.at = at, .count = count, .form = form};
 }
 
 /* An unsigned value above INT64_MAX comes out negative. */
