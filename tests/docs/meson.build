@@ -3,7 +3,7 @@ if get_option('b_sanitize') != 'none'
   subdir_done()
 endif
 
-pages = files('../../README.md', '../../docs/getting-started.md')
+pages = files('../../README.md', '../../docs/getting-started.md', '../../docs/images.md')
 foreach kind : have_cuda ? ['c', 'cu'] : ['c']
   test('docs-' + kind, find_program('programs.sh'),
     args: [kind] + pages,

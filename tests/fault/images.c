@@ -74,11 +74,41 @@ static void verify_file(stage *stage)
     ck_assert_int_eq(unlink(path), 0);
 }
 
+static char dumped[1 << 16];
+
+static dc_status dump(stage *stage, dc_dump_format format)
+{
+    FILE *out = fmemopen(dumped, sizeof dumped, "w");
+    ck_assert_ptr_nonnull(out);
+    dc_status status = dc_dump(root_of(stage), &stage->options, format, out);
+    ck_assert_int_eq(fclose(out), 0);
+    return status;
+}
+
+static dc_status dump_text(stage *stage)
+{
+    return dump(stage, DC_DUMP_TEXT);
+}
+
+static dc_status dump_dot(stage *stage)
+{
+    return dump(stage, DC_DUMP_DOT);
+}
+
+static void verify_dump(stage *stage)
+{
+    (void)stage;
+    ck_assert_ptr_nonnull(strstr(dumped, "Scene"));
+    dumped[0] = '\0';
+}
+
 static const trial host_trials[] = {
     {"dc_serialize", NULL, serialize, verify_image, false},
     {"dc_deserialize", make_image, deserialize, verify_graph, false},
     {"dc_save", NULL, save, verify_file, false},
     {"dc_load", make_file, load, verify_graph, false},
+    {"dc_dump_text", NULL, dump_text, verify_dump, false},
+    {"dc_dump_dot", NULL, dump_dot, verify_dump, false},
 };
 
 TEST_EACH_ON(survives_each_fault, host_trials, ON_HOST)
