@@ -13,7 +13,7 @@
  * Only dc_type may gain fields, at its end. The other rows stand in arrays and must keep their
  * sizes, because source from an earlier dcgen may be compiled with this header, and its version
  * number would then not tell how far apart its rows are. */
-#define DC_SCHEMA_VERSION 2
+#define DC_SCHEMA_VERSION 3
 
 #ifdef __cplusplus
 extern "C" {
@@ -79,7 +79,10 @@ typedef enum {
     DC_WORD_REF,    /* this and the next two end the levels */
     DC_WORD_HOST,
     DC_WORD_RAW,
-    DC_WORD_RESERVE /* since version 2: a DC_COUNT with room for `capacity` */
+    DC_WORD_RESERVE, /* since version 2: a DC_COUNT with room for `capacity` */
+    /* Since version 3, in a std::vector: in the copy, one past the elements that the vector's first
+     * member leads to. It ends the levels. */
+    DC_WORD_END
 } dc_word;
 
 /* One dimension of a member, array or pointer. */
@@ -103,7 +106,9 @@ enum {
     DC_MEMBER_IN = 1,
     DC_MEMBER_OUT = 2,
     DC_MEMBER_SCRATCH = 4,
-    DC_MEMBER_RESIDENT = 8 /* since version 2 */
+    DC_MEMBER_RESIDENT = 8, /* since version 2 */
+    /* Since version 3: all its bytes stay on the host. It has neither a type nor levels. */
+    DC_MEMBER_LEFT_BEHIND = 16
 };
 
 typedef struct {
@@ -123,12 +128,33 @@ typedef struct {
     size_t choice_count;
 } dc_member;
 
+/* Since version 3: what a dc_member has no room for. */
+typedef struct {
+    uint64_t tag_mask;           /* DC_TAGGED, or 0 */
+    const dc_expression *raw_if; /* evaluated as `when` is */
+    /* DC_WAS. Ends with NULL, or is NULL. */
+    const char *const *former_names;
+    uint64_t reserved[3];
+} dc_member_extra;
+
 typedef enum {
     DC_KIND_SCALAR, /* no members; named for what it is: "i32", "u8", "f64", "void" */
     DC_KIND_STRUCT,
     DC_KIND_UNION,
     DC_KIND_ALIAS /* a typedef of a pointer or an array: one unnamed member at offset 0 */
 } dc_kind;
+
+/* Since version 3. A standard container is a struct with these members, in this order, whatever its
+ * library calls them. The levels of `data` go on into its elements. */
+typedef enum {
+    DC_CONTAINER_NONE,
+    DC_CONTAINER_VECTOR,  /* data: COUNT(end - data); end: END; capacity: END */
+    DC_CONTAINER_STRING,  /* data: COUNT(size + 1); size; local: the 16 bytes of a short string */
+    DC_CONTAINER_SPAN,    /* data: COUNT; size, unless the type fixes it */
+    DC_CONTAINER_UNIQUE,  /* data: ONE or COUNT */
+    DC_CONTAINER_SHARED,  /* data: ONE or COUNT; owners: HOST */
+    DC_CONTAINER_OPTIONAL /* value: WHEN(engaged) if it holds pointers; engaged */
+} dc_container;
 
 struct dc_type {
     unsigned version; /* DC_SCHEMA_VERSION; stays first */
@@ -147,6 +173,12 @@ struct dc_type {
     /* Since version 2: each way to name a struct or union, such as "Particle" and
      * "struct particle". Ends with NULL, or is NULL. */
     const char *const *spellings;
+    /* Since version 3, as are all that follow: one for each member, or NULL. */
+    const dc_member_extra *extras;
+    dc_container container;
+    /* The class itself declares a destructor that DC_BITWISE has not waived, so the host would free
+     * whatever its pointers hold. Also set for the containers that own their elements. */
+    int has_destructor;
 };
 
 #ifdef __cplusplus

@@ -8,19 +8,20 @@
 
 #include "base/error.h"
 
-static const size_t type_sizes[] = {[1] = 72, [2] = 80};
+static const size_t type_sizes[] = {[1] = 72, [2] = 80, [3] = 96};
 
 _Static_assert(sizeof type_sizes / sizeof *type_sizes == DC_SCHEMA_VERSION + 1 &&
-                   sizeof(dc_type) == 80,
+                   sizeof(dc_type) == 96,
                "the last of type_sizes must be that of <deepcopy/schema.h>");
 _Static_assert(sizeof(dc_member) == 88 && sizeof(dc_level) == 56 && sizeof(dc_choice) == 24 &&
-                   sizeof(dc_expression) == 32,
+                   sizeof(dc_expression) == 32 && sizeof(dc_member_extra) == 48,
                "rows that stand in arrays keep their size in every version");
 
 /* A type that has been met, and whose members are still to be read. */
 typedef struct {
     dci_type *type;
     const dc_member *members;
+    const dc_member_extra *extras;
 } waiting_type;
 
 typedef struct {
@@ -45,7 +46,7 @@ static const dci_type *meet_type(reading *r, const dc_type *table)
     dc_type t = {0};
     memcpy(&t, table, type_sizes[table->version]);
     dci_type *type = take(r, 1, sizeof *type);
-    if (!type || !DCI_PUSH(&r->met, (waiting_type){type, t.members})) {
+    if (!type || !DCI_PUSH(&r->met, (waiting_type){type, t.members, t.extras})) {
         r->reader->failed = true;
         return NULL;
     }
@@ -59,6 +60,8 @@ static const dci_type *meet_type(reading *r, const dc_type *table)
                        .up_id = t.up_id,
                        .ups = t.ups,
                        .evaluate = t.evaluate,
+                       .container = t.container,
+                       .has_destructor = t.has_destructor,
                        .head_bytes = t.size};
     *known = (uintptr_t)type;
     return type;
@@ -78,7 +81,7 @@ static dci_level read_level(const dc_level *l)
                        .reserve = reserved ? l->capacity : NULL};
 }
 
-static dci_member read_member(reading *r, const dc_member *m)
+static dci_member read_member(reading *r, const dc_member *m, const dc_member_extra *extra)
 {
     dci_level *levels = take(r, m->level_count, sizeof *levels);
     dci_choice *choices = take(r, m->choice_count, sizeof *choices);
@@ -103,6 +106,9 @@ static dci_member read_member(reading *r, const dc_member *m)
                         .level_count = m->level_count,
                         .leading = leading,
                         .when = m->when,
+                        .raw_if = extra->raw_if,
+                        .tag_mask = extra->tag_mask,
+                        .former_names = extra->former_names,
                         .choices = choices,
                         .choice_count = m->choice_count};
 }
@@ -153,6 +159,7 @@ static void summarize(dci_type *type)
 
 const dci_type *dci_read_type(dci_table_reader *reader, const dc_type *table)
 {
+    static const dc_member_extra no_extra;
     if (!table)
         return NULL;
     reading r = {.reader = reader};
@@ -162,7 +169,8 @@ const dci_type *dci_read_type(dci_table_reader *reader, const dc_type *table)
         dci_member *members = take(&r, next.type->member_count, sizeof *members);
         next.type->members = members;
         for (size_t i = 0; members && i < next.type->member_count; i++)
-            members[i] = read_member(&r, &next.members[i]);
+            members[i] =
+                read_member(&r, &next.members[i], next.extras ? &next.extras[i] : &no_extra);
     }
     for (size_t t = 0; t < r.met.count && !reader->failed; t++)
         summarize(r.met.data[t].type);

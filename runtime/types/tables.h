@@ -32,7 +32,9 @@ typedef struct {
     const dci_level *levels;
     unsigned level_count;
     unsigned leading; /* the array levels before the first pointer */
-    const dci_expression *when;
+    const dci_expression *when, *raw_if;
+    uint64_t tag_mask;
+    const char *const *former_names;
     const dci_choice *choices;
     size_t choice_count;
 } dci_member;
@@ -44,7 +46,8 @@ struct dci_type {
     size_t size, align;
     const dci_member *members;
     size_t member_count;
-    bool walked;
+    bool walked, has_destructor;
+    dc_container container;
     unsigned up_id;
     const unsigned *ups;
     int64_t (*evaluate)(dc_scope *scope, unsigned id);

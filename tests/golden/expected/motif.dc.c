@@ -5,18 +5,18 @@
 
 #include <deepcopy/generated.h>
 
-DC_CHECK_VERSION(2);
+DC_CHECK_VERSION(3);
 
 DC_BEGIN_PRIVATE
 
 static const dc_type dc_i32_table = {
-    .version = 2, .kind = DC_KIND_SCALAR, .name = "i32", .size = 4, .align = 4,
+    .version = 3, .kind = DC_KIND_SCALAR, .name = "i32", .size = 4, .align = 4,
 };
 static const dc_type dc_f32_table = {
-    .version = 2, .kind = DC_KIND_SCALAR, .name = "f32", .size = 4, .align = 4,
+    .version = 3, .kind = DC_KIND_SCALAR, .name = "f32", .size = 4, .align = 4,
 };
 static const dc_type dc_char_table = {
-    .version = 2, .kind = DC_KIND_SCALAR, .name = "char", .size = 1, .align = 1,
+    .version = 3, .kind = DC_KIND_SCALAR, .name = "char", .size = 1, .align = 1,
 };
 
 /* ---- Motif ---- */
@@ -84,7 +84,7 @@ DC_END_PRIVATE
 /* ---- The roots ---- */
 
 const dc_type dc_type_of_Motif = {
-    .version = 2, .kind = DC_KIND_STRUCT, .name = "Motif", .size = sizeof(Motif), .align = 8,
+    .version = 3, .kind = DC_KIND_STRUCT, .name = "Motif", .size = sizeof(Motif), .align = 8,
     .members = dc_Motif_members, .member_count = 5, .walked = 1,
     .evaluate = dc_Motif_evaluate,
     .spellings = dc_Motif_spellings,

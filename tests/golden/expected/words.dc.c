@@ -5,7 +5,7 @@
 
 #include <deepcopy/generated.h>
 
-DC_CHECK_VERSION(2);
+DC_CHECK_VERSION(3);
 
 /* What else the annotations depend on. */
 DC_CHECK_SIZE(char, 1, "char");
@@ -22,28 +22,28 @@ DC_DECLARE const dc_type dc_Grid_all_table;
 DC_DECLARE const dc_type dc_Grid_foreign_table;
 DC_DECLARE const dc_type dc_Grid_unnamed_table;
 static const dc_type dc_f64_table = {
-    .version = 2, .kind = DC_KIND_SCALAR, .name = "f64", .size = 8, .align = 8,
+    .version = 3, .kind = DC_KIND_SCALAR, .name = "f64", .size = 8, .align = 8,
 };
 static const dc_type dc_i32_table = {
-    .version = 2, .kind = DC_KIND_SCALAR, .name = "i32", .size = 4, .align = 4,
+    .version = 3, .kind = DC_KIND_SCALAR, .name = "i32", .size = 4, .align = 4,
 };
 static const dc_type dc_i16_table = {
-    .version = 2, .kind = DC_KIND_SCALAR, .name = "i16", .size = 2, .align = 2,
+    .version = 3, .kind = DC_KIND_SCALAR, .name = "i16", .size = 2, .align = 2,
 };
 static const dc_type dc_u32_table = {
-    .version = 2, .kind = DC_KIND_SCALAR, .name = "u32", .size = 4, .align = 4,
+    .version = 3, .kind = DC_KIND_SCALAR, .name = "u32", .size = 4, .align = 4,
 };
 static const dc_type dc_f32_table = {
-    .version = 2, .kind = DC_KIND_SCALAR, .name = "f32", .size = 4, .align = 4,
+    .version = 3, .kind = DC_KIND_SCALAR, .name = "f32", .size = 4, .align = 4,
 };
 static const dc_type dc_char_table = {
-    .version = 2, .kind = DC_KIND_SCALAR, .name = "char", .size = 1, .align = 1,
+    .version = 3, .kind = DC_KIND_SCALAR, .name = "char", .size = 1, .align = 1,
 };
 static const dc_type dc_i64_table = {
-    .version = 2, .kind = DC_KIND_SCALAR, .name = "i64", .size = 8, .align = 8,
+    .version = 3, .kind = DC_KIND_SCALAR, .name = "i64", .size = 8, .align = 8,
 };
 static const dc_type dc_void_table = {
-    .version = 2, .kind = DC_KIND_SCALAR, .name = "void", .size = 1, .align = 1,
+    .version = 3, .kind = DC_KIND_SCALAR, .name = "void", .size = 1, .align = 1,
 };
 
 /* ---- Row ---- */
@@ -294,7 +294,7 @@ static const dc_member dc_Grid_all_members[] = {
 static const char *const dc_Grid_all_spellings[] = {"struct link", NULL};
 
 DC_DEFINE const dc_type dc_Grid_all_table = {
-    .version = 2, .kind = DC_KIND_STRUCT, .name = "link", .size = sizeof(struct link), .align = 8,
+    .version = 3, .kind = DC_KIND_STRUCT, .name = "link", .size = sizeof(struct link), .align = 8,
     .members = dc_Grid_all_members, .member_count = 1, .walked = 1,
     .spellings = dc_Grid_all_spellings,
 };
@@ -314,7 +314,7 @@ static const dc_member dc_Grid_foreign_members[] = {
 static const char *const dc_Grid_foreign_spellings[] = {"struct link", NULL};
 
 DC_DEFINE const dc_type dc_Grid_foreign_table = {
-    .version = 2, .kind = DC_KIND_STRUCT, .name = "link", .size = sizeof(struct link), .align = 8,
+    .version = 3, .kind = DC_KIND_STRUCT, .name = "link", .size = sizeof(struct link), .align = 8,
     .members = dc_Grid_foreign_members, .member_count = 1, .walked = 1,
     .spellings = dc_Grid_foreign_spellings,
 };
@@ -365,7 +365,7 @@ static const dc_member dc_Grid_unnamed_members[] = {
 };
 
 DC_DEFINE const dc_type dc_Grid_unnamed_table = {
-    .version = 2, .kind = DC_KIND_UNION, .name = "", .size = 8, .align = 8,
+    .version = 3, .kind = DC_KIND_UNION, .name = "", .size = 8, .align = 8,
     .members = dc_Grid_unnamed_members, .member_count = 2, .walked = 1,
     .evaluate = dc_Grid_unnamed_evaluate,
 };
@@ -375,7 +375,7 @@ DC_END_PRIVATE
 /* ---- The roots ---- */
 
 const dc_type dc_type_of_Row = {
-    .version = 2, .kind = DC_KIND_STRUCT, .name = "Row", .size = sizeof(Row), .align = 8,
+    .version = 3, .kind = DC_KIND_STRUCT, .name = "Row", .size = sizeof(Row), .align = 8,
     .members = dc_Row_members, .member_count = 3, .walked = 1,
     .ups = dc_Row_ups,
     .evaluate = dc_Row_evaluate,
@@ -383,7 +383,7 @@ const dc_type dc_type_of_Row = {
 };
 
 const dc_type dc_type_of_Grid = {
-    .version = 2, .kind = DC_KIND_STRUCT, .name = "Grid", .size = sizeof(Grid), .align = 8,
+    .version = 3, .kind = DC_KIND_STRUCT, .name = "Grid", .size = sizeof(Grid), .align = 8,
     .members = dc_Grid_members, .member_count = 17, .walked = 1,
     .up_id = 1,
     .evaluate = dc_Grid_evaluate,
@@ -391,7 +391,7 @@ const dc_type dc_type_of_Grid = {
 };
 
 const dc_type dc_type_of_grid = {
-    .version = 2, .kind = DC_KIND_STRUCT, .name = "Grid", .size = sizeof(Grid), .align = 8,
+    .version = 3, .kind = DC_KIND_STRUCT, .name = "Grid", .size = sizeof(Grid), .align = 8,
     .members = dc_Grid_members, .member_count = 17, .walked = 1,
     .up_id = 1,
     .evaluate = dc_Grid_evaluate,
@@ -399,7 +399,7 @@ const dc_type dc_type_of_grid = {
 };
 
 const dc_type dc_type_of_Matrix = {
-    .version = 2, .kind = DC_KIND_ALIAS, .name = "Matrix", .size = 8, .align = 8,
+    .version = 3, .kind = DC_KIND_ALIAS, .name = "Matrix", .size = 8, .align = 8,
     .members = dc_Matrix_members, .member_count = 1, .walked = 1,
     .evaluate = dc_Matrix_evaluate,
 };
