@@ -8,8 +8,8 @@
 #include <ctype.h>
 #include <string.h>
 
-/* A form has one letter for each argument: v for a value, f for a first index, t for a type and p
- * for a path. */
+/* A form has one letter for each argument: v for a value, f for a first index, t for a type, p
+ * for a path and n for a name. */
 static const struct {
     const char *name, *form, *example;
 } grammar[] = {
@@ -35,6 +35,9 @@ static const struct {
     [WORD_OUT] = {"DC_OUT", "", ""},
     [WORD_SCRATCH] = {"DC_SCRATCH", "", ""},
     [WORD_RESIDENT] = {"DC_RESIDENT", "", ""},
+    [WORD_RAW_IF] = {"DC_RAW_IF", "v", "(test)"},
+    [WORD_TAGGED] = {"DC_TAGGED", "v", "(mask)"},
+    [WORD_WAS] = {"DC_WAS", "n", "(name)"},
     [WORD_FIELD] = {"DC_FIELD", "p", "(T, member, words)"},
     [WORD_DEFAULT] = {"DC_DEFAULT", "", "(T, words)"},
 };
@@ -100,7 +103,11 @@ static bool parse_arguments(Word *word, Tokens tokens)
         Tokens argument = slice(tokens, at, end);
         if (!argument.count || (*form == 'p' && !parse_path(argument, &word->path)))
             return false;
-        if (*form != 'p')
+        if (*form == 'n' && (argument.count > 1 || !argument.items[0].is_name))
+            return false;
+        if (*form == 'n')
+            word->name = argument.items[0].text;
+        else if (*form != 'p')
             *(*form == 'v' ? &word->value : *form == 'f' ? &word->first : &word->type) = argument;
         at = end + 1;
     }
@@ -168,7 +175,8 @@ void parse_annotation(const char *text, Location where, const char *scope, List 
         push(words, memcpy(NEW(Word), &word, sizeof word));
         return;
     }
-    Tokens tokens = tokenize(arguments);
+    /* A former name is taken as written, since a macro may now map it to the new one. */
+    Tokens tokens = tokenize(word.kind == WORD_WAS ? word.written : arguments);
     for (size_t at = 0, end; at <= tokens.count; at = end + 1) {
         end = word.kind == WORD_COUNT ? next_comma(tokens, at) : tokens.count;
         add_word(&word, slice(tokens, at, end), words);

@@ -31,6 +31,9 @@ typedef enum {
     WORD_OUT,
     WORD_SCRATCH,
     WORD_RESIDENT,
+    WORD_RAW_IF,
+    WORD_TAGGED,
+    WORD_WAS,
     /* The first word of a directive. */
     WORD_FIELD,
     WORD_DEFAULT
@@ -41,10 +44,11 @@ typedef struct {
     Location where;
     const char *scope;   /* the C++ scope that it stands in, as "a::b::" */
     const char *written; /* all arguments, before macros were expanded */
-    Tokens value;        /* the count, test or alignment */
+    Tokens value;        /* the count, test, alignment or mask */
     Tokens first;        /* of a DC_SECTION */
     Tokens type;
     List path;           /* of DC_INSIDE and DC_FIELD: names, and subscripts as "[2]" */
+    const char *name;    /* of a DC_WAS */
     bool counted_by;     /* it comes from a counted_by attribute */
     const char *problem; /* it is malformed, and this says how */
 } Word;

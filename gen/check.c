@@ -4,6 +4,8 @@
  * already is spared the checks that would only repeat it. */
 #include "check.h"
 
+#include "tags.h"
+
 #include <string.h>
 
 enum { MAX_ALIGN = 4096 };
@@ -111,9 +113,12 @@ static void check_expression(const Program *program, const Expression *expressio
         member_error(member, where,
                      "%s needs a test, but '%s' is '%s'; compare one of its members or elements",
                      name, text, describe_type(type));
-    else if (expression->role == ROLE_CONSTANT &&
-             (!known || probe->value < 1 || probe->value > MAX_ALIGN ||
-              (probe->value & (probe->value - 1))))
+    else if (word->kind == WORD_TAGGED && !known)
+        member_error(member, where, "DC_TAGGED needs a constant mask, not '%s'", text);
+    else if (word->kind == WORD_TAGGED && !member->broken)
+        check_tag_mask(member, where);
+    else if (word->kind == WORD_ALIGN && (!known || probe->value < 1 || probe->value > MAX_ALIGN ||
+                                          (probe->value & (probe->value - 1))))
         member_error(member, where, "DC_ALIGN needs a constant power of two, up to %d, not '%s'",
                      MAX_ALIGN, text);
 }
@@ -230,6 +235,13 @@ static void check_level(Member *member, const Level *level, size_t index)
                      "%s needs one element type, so it can't go with DC_AS_IF; use DC_COUNT, or an "
                      "annotated typedef",
                      name);
+    else if (level->is_integer && element->kind == TYPE_VOID && level->declared &&
+             level->kind != WORD_BYTES)
+        member_error(
+            member, where,
+            "%s makes this integer a pointer, and needs to know the element; add DC_AS(T), "
+            "or use DC_BYTES(n)",
+            name);
     else if (level->kind == WORD_STRING && (element->kind != TYPE_INTEGER || element->size > 4))
         member_error(member, where, "DC_STRING needs characters, not '%s'; %s",
                      describe_type(element),
@@ -304,7 +316,8 @@ static void check_when(Member *member)
     const Record *record = member->owner->record;
     const Word *word = member->when->scoped.word;
     const Level *first = level_at(member, 0);
-    if (holds_pointer(member->field->type) || (record && record->is_union))
+    if (holds_pointer(member->field->type) || level_at(member, leading_arrays(member)) ||
+        (record && record->is_union))
         return;
     if (first && first->kind == WORD_FLEXIBLE)
         member_error(
@@ -314,8 +327,35 @@ static void check_when(Member *member)
         warn_of_no_effect(member, word, "a member that holds no pointer");
 }
 
+/* DC_TAGGED and DC_RAW_IF are about the member's own outermost pointer. */
+static void check_on_pointer(Member *member, const Word *word)
+{
+    const Level *pointer = level_at(member, leading_arrays(member));
+    const char *name = word_name(word->kind);
+    if (!pointer && member->table && member->table->record)
+        member_error(member, word->where, "%s needs a pointer; put it on the pointers within",
+                     name);
+    else if (!pointer)
+        member_error(member, word->where,
+                     "%s needs a pointer, or an integer of a pointer's size with an extent word "
+                     "such as DC_REF",
+                     name);
+    else if (member->direction && member->direction->kind == WORD_SCRATCH)
+        member_error(member, word->where,
+                     "DC_SCRATCH never reads the host's pointer, so it can't go with %s; keep one",
+                     name);
+    else if (pointer->kind == WORD_RAW)
+        warn_of_no_effect(member, word, "a DC_RAW pointer");
+    else if (pointer->kind == WORD_HOST && word->kind == WORD_TAGGED && !member->raw_if)
+        warn_of_no_effect(member, word, "a pointer that stays behind");
+}
+
 static void check_modifiers(Member *member)
 {
+    if (member->tagged)
+        check_on_pointer(member, member->tagged->scoped.word);
+    if (member->raw_if)
+        check_on_pointer(member, member->raw_if->scoped.word);
     if (member->direction)
         check_direction(member);
     if (member->resident)
@@ -369,9 +409,40 @@ static void check_member(const Options *options, Member *member)
                 member->label);
 }
 
+/* DC_CONVERT must find just one member for each name in an image. */
+static void check_former_names(const Table *table)
+{
+    const Record *scope = table->record;
+    while (scope && scope->parent)
+        scope = scope->parent;
+    Map claimed = {0};
+    foreach (Member, member, table->members) {
+        foreach (const Word, word, member->former_names) {
+            const Member *other = map_get(&claimed, word->name);
+            if (!scope || !*member->field->name)
+                member_error(member, word->where,
+                             "DC_WAS needs a member with a name; put it on the members within");
+            else if (equal(word->name, member->field->name))
+                member_error(member, word->where, "DC_WAS(%s) is the member's own name; remove it",
+                             word->name);
+            else if (find_field(scope, word->name, NULL))
+                member_error(
+                    member, word->where,
+                    "DC_WAS(%s) names a member that is still there, so a stored '%s' could "
+                    "mean either; rename that member",
+                    word->name, word->name);
+            else if (other && other != member)
+                member_error(member, word->where, "'%s' has DC_WAS(%s) too; keep one",
+                             other->field->name, word->name);
+            map_put(&claimed, word->name, member);
+        }
+    }
+}
+
 void check_model(const Model *model)
 {
     foreach (const Table, table, model->tables) {
+        check_former_names(table);
         foreach (Member, member, table->members)
             check_member(model->program->options, member);
         foreach (const Expression, expression, table->expressions)

@@ -6,8 +6,10 @@
 #include "emit_checks.h"
 #include "emit_header.h"
 #include "files.h"
+#include "tags.h"
 
 #include <deepcopy/schema.h>
+#include <inttypes.h>
 #include <string.h>
 
 /* The user's headers may define static functions and variables that this file doesn't use. */
@@ -198,6 +200,36 @@ static bool has_spellings(const Table *table)
     return table->record && (table->record->names.count || table->record->cxx_name);
 }
 
+static bool has_extras(const Table *table)
+{
+    foreach (const Member, member, table->members)
+        if (member->tagged || member->raw_if || member->former_names.count)
+            return true;
+    return false;
+}
+
+static void emit_extras(Text *out, const Table *table)
+{
+    Text rows = {0}, names = {0};
+    size_t name_count = 0;
+    foreach (const Member, member, table->members) {
+        const Level *pointer = level_at(member, leading_arrays(member));
+        append(&rows, "    {.tag_mask = %#" PRIx64 "%s", tag_mask_in_table(member),
+               reference("raw_if", pointer && pointer->kind != WORD_RAW ? member->raw_if : NULL));
+        if (member->former_names.count) {
+            append(&rows, ", .former_names = &%s_former_names[%zu]", table->stem, name_count);
+            append(&names, "    ");
+            foreach (const Word, word, member->former_names)
+                append(&names, "%s, ", quoted(word->name));
+            append(&names, "NULL,\n");
+            name_count += member->former_names.count + 1;
+        }
+        append(&rows, "}, /* %s */\n", in_comment(member->label));
+    }
+    emit_array(out, "char *const", table, "former_names", &names);
+    emit_array(out, "dc_member_extra", table, "extras", &rows);
+}
+
 static void emit_members(Text *out, const Table *table)
 {
     Text levels = {0}, choices = {0}, members = {0}, ups = {0};
@@ -220,6 +252,8 @@ static void emit_members(Text *out, const Table *table)
     emit_array(out, "dc_choice", table, "choices", &choices);
     emit_array(out, "dc_member", table, "members", &members);
     emit_array(out, "unsigned", table, "ups", &ups);
+    if (has_extras(table))
+        emit_extras(out, table);
     if (has_spellings(table)) {
         append(out, "\nstatic const char *const %s_spellings[] = {", table->stem);
         foreach (const Typedef, name, table->record->names)
@@ -254,6 +288,8 @@ static void emit_table(Text *out, const Table *table, const char *declaration, s
         append(out, "    .evaluate = %s_evaluate,\n", table->stem);
     if (has_spellings(table))
         append(out, "    .spellings = %s_spellings,\n", table->stem);
+    if (has_extras(table))
+        append(out, "    .extras = %s_extras,\n", table->stem);
     append(out, "};\n");
 }
 

@@ -2,6 +2,8 @@
  * modifier. A specialized table is listed under the member that holds it. */
 #include "explain.h"
 
+#include <inttypes.h>
+
 static const char *elements_of(const Member *member, const Level *level)
 {
     if (level == last(&member->levels) && member->choices.count)
@@ -70,6 +72,13 @@ static void explain_modifiers(Text *out, const Member *member)
                directions[member->direction->kind - WORD_IN]);
     if (member->resident)
         append(out, "    DC_RESIDENT: sent once, and then the device's contents stand\n");
+    if (member->raw_if)
+        append(out, "    DC_RAW_IF: only the bits are copied if %s\n", member->raw_if->text);
+    if (member->tagged)
+        append(out, "    DC_TAGGED: the bits %#" PRIx64 " are data, and no part of the address\n",
+               (uint64_t)member->tagged->probe.value);
+    foreach (const Word, word, member->former_names)
+        append(out, "    DC_WAS: earlier images may call it %s\n", word->name);
 }
 
 static bool has_words(const Member *member)
@@ -77,7 +86,7 @@ static bool has_words(const Member *member)
     foreach (const Level, level, member->levels)
         if (level->kind != WORD_ARRAY)
             return true;
-    return member->when || member->direction || member->resident;
+    return member->when || member->direction || member->resident || member->former_names.count;
 }
 
 static bool is_specialized(const Table *table)
@@ -110,7 +119,8 @@ static void explain_table(Text *out, const Table *table, const char *prefix, Map
         if (has_words(member)) {
             append(out, "%s (%s)\n", label, describe_type(member->field->type));
             foreach (const Level, level, member->levels)
-                append(out, "    %s\n", explain_level(member, level));
+                append(out, "    %s%s\n", explain_level(member, level),
+                       level->is_integer ? " (the integer is a pointer)" : "");
             explain_modifiers(out, member);
         }
         const Table *inner = embedded_table(member);

@@ -131,7 +131,8 @@ static const Type *build_levels(const Model *model, Resolved *resolved)
                          .word = dimension->extent.word,
                          .element = next->type,
                          .constant = next->type->constant || next->constant,
-                         .declared = next->declared};
+                         .declared = next->declared,
+                         .is_integer = dimension->integer};
         push(&member->levels, level);
         if (is_unfollowed(level->kind))
             return NULL;
@@ -152,9 +153,8 @@ static bool can_be_copied(Member *member, const Type *type)
     if (type->kind == TYPE_REFERENCE)
         member_error(member, where, "a reference can't be copied; use a pointer");
     else if (type->kind == TYPE_FUNCTION)
-        member_error(
-            member, where,
-            "a pointer to a function can't be followed; leave it without a word, or use DC_RAW");
+        member_error(member, where,
+                     "a pointer to a function can't be followed; use DC_HOST or DC_RAW");
     else if (type->record && type->record->refusal)
         member_error(member, where, "'%s' can't be copied: %s; use a pointer and a count%s",
                      describe_type(type), type->record->refusal,
@@ -199,7 +199,8 @@ static void build_choices(Model *model, const Resolved *resolved)
         Choice *choice = NEW(Choice);
         *choice = (Choice){add_expression(member, *scoped, ROLE_TEST, pointer), type, table,
                            type->constant || target->constant};
-        choice->test->it = dimension_at(resolved, pointer)->type;
+        const Dimension *it = dimension_at(resolved, pointer);
+        choice->test->it = it->integer ? it->integer : it->type;
         push(&member->choices, choice);
     }
 }
@@ -238,11 +239,11 @@ void build_member(Model *model, Member *member)
     if (member->broken)
         return;
     const Type *type = build_levels(model, &resolved);
-    size_t arrays = 0;
-    while (level_at(member, arrays) && !is_pointer_level(level_at(member, arrays)))
-        arrays++;
+    size_t arrays = leading_arrays(member);
     member->when = add_if_written(member, resolved.when, ROLE_TEST, arrays);
     member->align = add_if_written(member, resolved.align, ROLE_CONSTANT, 0);
+    member->raw_if = add_if_written(member, resolved.raw_if, ROLE_TEST, arrays);
+    member->tagged = add_if_written(member, resolved.tagged, ROLE_CONSTANT, 0);
     member->direction = resolved.direction.word;
     member->resident = resolved.resident.word;
     const ScopedWord *retarget = resolved.as.word ? &resolved.as : last(&resolved.choices);
@@ -250,6 +251,7 @@ void build_member(Model *model, Member *member)
         build_target(model, &resolved, type);
     else if (member->unannotated && model->program->options->suggest)
         reach_for_suggestions(model, member);
-    else if (retarget && !member->unannotated && !member->broken)
+    else if (retarget && !member->unannotated && !member->broken &&
+             !(member->tagged && resolved.as.word)) /* there it says how the target is aligned */
         warn_of_no_effect(member, retarget->word, "a pointer that is not followed");
 }

@@ -61,6 +61,7 @@ dcgen_sources = annotation_parser_sources + files(
   'roots.c',
   'suggest.c',
   'tables.c',
+  'tags.c',
   'traits.c',
   'ups.c',
 )

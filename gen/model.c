@@ -30,6 +30,14 @@ bool is_pointer_level(const Level *level)
     return is_extent(level->kind);
 }
 
+size_t leading_arrays(const Member *member)
+{
+    size_t arrays = 0;
+    while (level_at(member, arrays) && !is_pointer_level(level_at(member, arrays)))
+        arrays++;
+    return arrays;
+}
+
 bool is_reserved(const Level *level)
 {
     return level->capacity && level->capacity->scoped.word->kind == WORD_RESERVE;

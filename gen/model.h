@@ -52,7 +52,8 @@ typedef struct {
     const Word *word; /* NULL if none was written */
     const Type *element;
     bool constant;
-    bool declared; /* its elements are those of the member's declaration */
+    bool declared;   /* its elements are those of the member's declaration */
+    bool is_integer; /* the pointer is declared as an integer */
     size_t length;
     Expression *count, *first;
     Expression *capacity; /* of a DC_CAPACITY or a DC_RESERVE */
@@ -73,7 +74,8 @@ struct Member {
     Location where;    /* of its DC_FIELD, if it has one */
     List levels, choices;
     Table *table; /* behind the last level */
-    Expression *when, *align;
+    Expression *when, *align, *raw_if, *tagged;
+    List former_names; /* its DC_WAS words */
     const Word *direction, *resident;
     bool broken;             /* an error about it was reported */
     const Type *unannotated; /* the first dimension that lacks a word */
@@ -137,6 +139,8 @@ const Table *frame_at(const Table *table, unsigned depth);
 unsigned named_frame(const Table *table);
 const Level *level_at(const Member *member, size_t index);
 bool is_pointer_level(const Level *level);
+/* How many array dimensions, fixed or flexible, come before the member's first pointer. */
+size_t leading_arrays(const Member *member);
 bool is_reserved(const Level *level);
 /* The last level that is a followed pointer, or NULL. */
 const Level *innermost_extent(const Member *member);

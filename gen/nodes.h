@@ -27,6 +27,7 @@ typedef struct Node {
     const Type *converted; /* the type that its context turns it into */
     const char *text;      /* the operator, name or literal; NULL for a constant without one */
     const char *name;      /* of a member, variable or function, without its scope */
+    Location declared;     /* where a member is declared */
     int64_t value;
     bool is_enumerator;
     List operands;

@@ -49,16 +49,40 @@ const Type *without_arrays(const Type *type)
     return type;
 }
 
-bool holds_pointer(const Type *type)
+bool words_make_pointer(const Type *type, const List *words, bool takes_length)
 {
     type = without_arrays(type);
-    Record *record = type->record;
+    if (type->kind != TYPE_INTEGER || type->is_enum || type->size != sizeof(void *))
+        return false;
+    foreach (const Word, word, *words) {
+        /* DC_RAW leaves an integer what it is, since its bits are copied either way. */
+        if (word->kind == WORD_COUNT && takes_length)
+            takes_length = false;
+        else if ((is_extent(word->kind) && word->kind != WORD_RAW) || word->kind == WORD_AS ||
+                 word->kind == WORD_AS_IF)
+            return true;
+    }
+    return false;
+}
+
+static bool typedefs_make_pointer(const Type *type)
+{
+    foreach (const Typedef, name, type->typedefs)
+        if (words_make_pointer(type, &name->words, false))
+            return true;
+    return type->kind == TYPE_ARRAY && typedefs_make_pointer(type->element);
+}
+
+bool holds_pointer(const Type *type)
+{
+    Record *record = without_arrays(type)->record;
     if (!record)
-        return type->kind == TYPE_POINTER;
+        return without_arrays(type)->kind == TYPE_POINTER || typedefs_make_pointer(type);
     if (!record->holds_pointer) {
         record->holds_pointer = -1;
         foreach (const Field, field, record->fields)
-            if (holds_pointer(field->type))
+            if (holds_pointer(field->type) || field->made_pointer ||
+                words_make_pointer(field->type, &field->words, may_be_flexible(record, field)))
                 record->holds_pointer = 1;
     }
     return record->holds_pointer > 0;
@@ -224,15 +248,63 @@ const char *spell_type(const Type *type)
 }
 
 /* Names in deepcopy's headers that a macro of the user's would replace. */
-static const char *const runtime_names[] = {
-    "a",        "address", "align",    "b",       "bit",          "bits",        "bytes",
-    "capacity", "choices", "constant", "context", "count",        "depth",       "evaluate",
-    "fail",     "fault",   "first",    "flags",   "frame",        "from",        "id",
-    "index",    "it",      "kind",     "length",  "levels",       "members",     "name",
-    "offset",   "outer",   "pass",     "result",  "scope",        "see",         "size",
-    "test",     "text",    "traits",   "type",    "up",           "ups",         "value",
-    "version",  "walked",  "when",     "word",    "choice_count", "level_count", "member_count",
-    "spellings"};
+static const char *const runtime_names[] = {"a",
+                                            "address",
+                                            "align",
+                                            "b",
+                                            "bit",
+                                            "bits",
+                                            "bytes",
+                                            "capacity",
+                                            "choices",
+                                            "constant",
+                                            "context",
+                                            "count",
+                                            "depth",
+                                            "evaluate",
+                                            "fail",
+                                            "fault",
+                                            "first",
+                                            "flags",
+                                            "frame",
+                                            "from",
+                                            "id",
+                                            "index",
+                                            "it",
+                                            "kind",
+                                            "length",
+                                            "levels",
+                                            "members",
+                                            "name",
+                                            "offset",
+                                            "outer",
+                                            "pass",
+                                            "result",
+                                            "scope",
+                                            "see",
+                                            "size",
+                                            "test",
+                                            "text",
+                                            "traits",
+                                            "type",
+                                            "up",
+                                            "ups",
+                                            "value",
+                                            "version",
+                                            "walked",
+                                            "when",
+                                            "word",
+                                            "choice_count",
+                                            "level_count",
+                                            "member_count",
+                                            "spellings",
+                                            "extras",
+                                            "tag_mask",
+                                            "raw_if",
+                                            "former_names",
+                                            "reserved",
+                                            "container",
+                                            "has_destructor"};
 
 const char *undefine_runtime_names(const Program *program)
 {

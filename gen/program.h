@@ -41,6 +41,7 @@ typedef struct {
     unsigned bits;
     bool inaccessible;   /* generated code can't name it */
     bool system_private; /* a system header's, with a name that starts with '_' */
+    bool made_pointer;   /* an integer that a DC_FIELD makes a pointer, in some embedding */
     List words;
 } Field;
 
@@ -126,6 +127,9 @@ const char *undefine_runtime_names(const Program *program);
 bool is_dimension(const Type *type);
 bool is_function_pointer(const Type *type);
 const Type *without_arrays(const Type *type);
+/* Is `type` an integer of a pointer's size, or an array of them, that these words make a pointer?
+ * With `takes_length`, it is a flexible array, and the first DC_COUNT gives its length. */
+bool words_make_pointer(const Type *type, const List *words, bool takes_length);
 /* These look into arrays and members. */
 bool holds_pointer(const Type *type);
 bool holds_only_pointers(const Type *type);

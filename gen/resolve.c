@@ -50,6 +50,35 @@ static void add_dimensions(Resolved *resolved, const Type *type, bool declared, 
     }
 }
 
+static void drop_dimensions(Resolved *resolved, size_t kept)
+{
+    while (resolved->dimensions.count > kept)
+        resolved->dimensions.items[--resolved->dimensions.count] = NULL;
+}
+
+/* Makes the innermost integer a pointer to void. */
+static void make_pointer(Resolved *resolved)
+{
+    static const Type nothing = {.kind = TYPE_VOID,
+                                 .size = 1,
+                                 .align = 1,
+                                 .natural_align = 1,
+                                 .name = "void",
+                                 .spelling = "void"};
+    Dimension *dimension = last(&resolved->dimensions);
+    Type *pointer = NEW(Type);
+    *pointer = (Type){.kind = TYPE_POINTER,
+                      .size = dimension->type->size,
+                      .align = dimension->type->align,
+                      .natural_align = dimension->type->natural_align,
+                      .constant = dimension->type->constant,
+                      .element = (Type *)&nothing,
+                      .typedefs = dimension->type->typedefs};
+    dimension->integer = dimension->type;
+    dimension->type = pointer;
+    add_dimensions(resolved, &nothing, true, false);
+}
+
 const Type *type_named_by(const Model *model, Member *member, const Word *word)
 {
     const NamedType *named = named_type(model->program, word->scope, word->type);
@@ -83,8 +112,7 @@ static void retarget(const Model *model, Resolved *resolved, const Word *word)
     bool constant = type->constant;
     if (resolved->as.word && !(type = type_named_by(model, resolved->member, resolved->as.word)))
         return;
-    while (resolved->dimensions.count > target)
-        resolved->dimensions.items[--resolved->dimensions.count] = NULL;
+    drop_dimensions(resolved, target);
     add_dimensions(resolved, type, false, resolved->choices.count || type->typedefs.count);
     dimension_at(resolved, target)->constant = constant;
 }
@@ -99,6 +127,10 @@ static ScopedWord *modifier_for(Resolved *resolved, WordKind kind)
         return &resolved->align;
     if (kind == WORD_RESIDENT)
         return &resolved->resident;
+    if (kind == WORD_RAW_IF)
+        return &resolved->raw_if;
+    if (kind == WORD_TAGGED)
+        return &resolved->tagged;
     return kind >= WORD_IN && kind <= WORD_SCRATCH ? &resolved->direction : NULL;
 }
 
@@ -107,16 +139,21 @@ static ScopedWord scoped_in(const WordList *list, const Word *word)
     return (ScopedWord){word, list->from.outer_frames, list->from.base};
 }
 
-/* Handles a modifier on a typedef that the member points to, and says whether it did. DC_WHEN,
- * DC_IN, DC_SCRATCH and DC_RESIDENT apply to a whole member, so they can't start behind its first
- * pointer. Only DC_IN on plain elements can be kept, by treating them as const. */
+/* Handles a modifier on a typedef that the member points to, and says whether it did. Most
+ * modifiers apply to a whole member, so they can't start behind its first pointer. Only DC_IN on
+ * plain elements can be kept, by treating them as const. */
 static bool take_from_behind_pointer(Resolved *resolved, const WordList *list, const Word *word)
 {
-    if (next_pointer(resolved, 0) >= list->from.base ||
-        (word->kind != WORD_WHEN && word->kind != WORD_IN && word->kind != WORD_SCRATCH &&
-         word->kind != WORD_RESIDENT))
+    if (next_pointer(resolved, 0) >= list->from.base || word->kind == WORD_AS ||
+        word->kind == WORD_AS_IF || word->kind == WORD_ALIGN || word->kind == WORD_OUT)
         return false;
-    if (word->kind != WORD_IN || holds_pointer(dimension_at(resolved, innermost(resolved))->type))
+    if (word->kind == WORD_TAGGED || word->kind == WORD_RAW_IF)
+        member_error(resolved->member, resolved->member->where,
+                     "the %s of its typedef can't apply behind a pointer here; point to a struct "
+                     "that holds the inner pointer",
+                     word_name(word->kind));
+    else if (word->kind != WORD_IN ||
+             holds_pointer(dimension_at(resolved, innermost(resolved))->type))
         member_error(resolved->member, resolved->member->where,
                      "the %s of its typedef can't apply behind a pointer; put it on the member",
                      word_name(word->kind));
@@ -138,7 +175,10 @@ static void take_modifiers(const Model *model, Resolved *resolved, const WordLis
             member_error(resolved->member, word->where,
                          "%s clashes with the %s before it; keep one%s", word_name(word->kind),
                          word_name(in_list->word->kind),
-                         word->kind == WORD_WHEN ? ", and join the tests with &&" : "");
+                         word->kind == WORD_WHEN     ? ", and join the tests with &&"
+                         : word->kind == WORD_RAW_IF ? ", and join the tests with ||"
+                         : word->kind == WORD_TAGGED ? ", and join the masks with |"
+                                                     : "");
         else if (in_list)
             in_list->word = word;
         if (retargets && retargeted)
@@ -257,7 +297,15 @@ static void take_words(const Model *model, Resolved *resolved, const WordList *l
             member_error(resolved->member, word->where,
                          "%s is a line of its own; move it out of the struct",
                          word_name(word->kind));
+        else if (word->kind == WORD_WAS && list->shared)
+            member_error(resolved->member, word->where,
+                         "DC_WAS names one member, so it can't stand on a typedef or in a "
+                         "DC_DEFAULT; put it on the member, or in a DC_FIELD");
     }
+    if (!resolved->member->field->bits && !pointers_after(resolved, list->from.base) &&
+        words_make_pointer(dimension_at(resolved, innermost(resolved))->type, &list->words,
+                           !list->shared && takes_length(resolved)))
+        make_pointer(resolved);
     if (!resolved->member->broken)
         take_modifiers(model, resolved, list);
     if (!resolved->member->broken)
@@ -287,6 +335,14 @@ static void pass_inward(Resolved *resolved, const Path *path, size_t steps)
     push(&resolved->inner.paths, inner);
 }
 
+/* Former names add up, even where a DC_FIELD replaces the member's own annotation. */
+static void take_former_names(Member *member, const List *words)
+{
+    foreach (const Word, word, *words)
+        if (word->kind == WORD_WAS && !word->problem)
+            push(&member->former_names, word);
+}
+
 /* Applies the DC_FIELDs whose path ends at this member, and passes on those that lead further in.
  * Gives the one that has extent words, or NULL. */
 static const Path *take_directives(const Model *model, Resolved *resolved)
@@ -303,7 +359,10 @@ static const Path *take_directives(const Model *model, Resolved *resolved)
             pass_inward(resolved, path, 0);
         } else if (equal(step, field->name) && path->step + 1 < directive->head->path.count) {
             pass_inward(resolved, path, 1);
-        } else if (equal(step, field->name) && !winner) {
+        } else if (equal(step, field->name)) {
+            take_former_names(resolved->member, &directive->words);
+            if (winner)
+                continue;
             resolved->member->where = directive->head->where;
             take_words(model, resolved,
                        &(WordList){directive->words, {.outer_frames = path->depth}, false});
@@ -313,10 +372,29 @@ static const Path *take_directives(const Model *model, Resolved *resolved)
     return winner;
 }
 
+/* A member has one mask, for its outermost pointer. So where it points to tagged pointers, their
+ * typedef gets a table of its own, as if DC_AS had named it. */
+static bool needs_own_table(const Resolved *resolved, size_t at)
+{
+    const Dimension *dimension = dimension_at(resolved, at);
+    if (!at || dimension_at(resolved, at - 1)->type->kind != TYPE_POINTER || !dimension->declared ||
+        dimension->extent.word || resolved->as.word || resolved->choices.count)
+        return false;
+    foreach (const Typedef, name, dimension->type->typedefs)
+        foreach (const Word, word, name->words)
+            if (word->kind == WORD_TAGGED)
+                return true;
+    return false;
+}
+
 static void take_typedefs(const Model *model, Resolved *resolved, unsigned outer_frames)
 {
     for (unsigned at = 0; at <= innermost(resolved); at++) {
-        const Dimension *dimension = dimension_at(resolved, at);
+        Dimension *dimension = dimension_at(resolved, at);
+        if (needs_own_table(resolved, at)) {
+            drop_dimensions(resolved, at + 1);
+            dimension->declared = false;
+        }
         foreach (const Typedef, name, dimension->type->typedefs)
             if ((dimension->declared || at < innermost(resolved)) &&
                 !ends_levels(dimension_at(resolved, next_pointer(resolved, at))->extent.word))
@@ -352,9 +430,11 @@ static void take_cover(Resolved *resolved, const Word *cover)
     if (!holds_pointer(dimension->type) ||
         (own && own->kind == WORD_RAW && (in_union || (inner && inner->is_union))))
         return;
+    if (dimension->type->kind == TYPE_INTEGER)
+        make_pointer(resolved);
     dimension->extent = (ScopedWord){.word = cover};
     dimension->capacity = resolved->as = resolved->align = resolved->direction =
-        resolved->resident = (ScopedWord){0};
+        resolved->resident = resolved->raw_if = resolved->tagged = (ScopedWord){0};
     resolved->choices = (List){0};
     if (!in_union || cover->kind == WORD_RAW)
         resolved->when = (ScopedWord){0};
@@ -366,6 +446,7 @@ Resolved resolve_member(const Model *model, Member *member)
     Resolved resolved = {.member = member};
     add_dimensions(&resolved, member->field->type, true, false);
     unsigned outer_frames = named_frame(member->owner);
+    take_former_names(member, &member->field->words);
     const Path *directive = take_directives(model, &resolved);
     if (!directive)
         take_words(model, &resolved,

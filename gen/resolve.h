@@ -5,9 +5,10 @@
 #include "model.h"
 
 typedef struct {
-    const Type *type; /* a pointer or an array, or else what is innermost */
-    bool declared;    /* no DC_AS has replaced it */
-    bool constant;    /* a typedef's DC_IN applies to it */
+    const Type *type;    /* a pointer or an array, or else what is innermost */
+    bool declared;       /* no DC_AS has replaced it */
+    bool constant;       /* a typedef's DC_IN applies to it */
+    const Type *integer; /* what was declared, if annotations made an integer this pointer */
     ScopedWord extent;
     ScopedWord capacity; /* a DC_CAPACITY or a DC_RESERVE */
 } Dimension;
@@ -15,7 +16,7 @@ typedef struct {
 typedef struct {
     Member *member;
     List dimensions; /* outermost first; the last is what is innermost */
-    ScopedWord when, as, align, direction, resident;
+    ScopedWord when, as, align, direction, resident, raw_if, tagged;
     List choices;    /* the DC_AS_IFs, as ScopedWords */
     Embedding inner; /* for a struct that it holds by value */
 } Resolved;

@@ -1,5 +1,5 @@
 /* Turns the tree of each expression into C that uses the helpers of deepcopy/generated.h. It prints
- * the tree from the top down, and changes three things.
+ * the tree from the top down, and changes four things.
  *
  * The data may be in another address space, such as a GPU's. So each load from it goes through
  * DC_READ, and each pointer into it that a function gets goes through DC_PASS. Globals and the
@@ -7,17 +7,23 @@
  *
  * A pointer goes through DC_FOLLOW before it is dereferenced, which turns NULL into an error.
  *
+ * A tagged pointer loses its tag when it is loaded. It keeps it where the tag may be what is asked
+ * for: in a cast to an integer, and as a function's argument. A tagged integer loses it in a cast
+ * to a pointer.
+ *
  * In a count, integer arithmetic is widened to int64_t and checked for overflow. A test stays plain
  * C, except that a division by zero is an error and not a trap. */
 #include "rewrite.h"
 
 #include "canonical.h"
 #include "size_limits.h"
+#include "tags.h"
 #include "traits.h"
 
 #include <inttypes.h>
 
 typedef struct {
+    const Tags *tags;
     Expression *expression;
     bool checked;
     Map declared;
@@ -237,6 +243,41 @@ static const char *load(Rewriter *rewriter, const Node *node)
     return format("DC_READ(%s)", lvalue);
 }
 
+/* ---- Tags ---- */
+
+/* What is under any casts between pointers and integers of their size. */
+static const Node *without_casts(const Node *node)
+{
+    while (node->kind == NODE_CAST && node->type->size == sizeof(void *) &&
+           (node->type->kind == TYPE_POINTER || node->type->kind == TYPE_INTEGER))
+        node = operand(node, 0);
+    return node;
+}
+
+static uint64_t tag_mask_of(const Rewriter *rewriter, const Node *node)
+{
+    node = without_casts(node);
+    return is_lvalue(node) ? tag_mask_read(rewriter->tags, rewriter->expression, node) : 0;
+}
+
+static const char *cast(const Node *node, const char *value)
+{
+    return format("(%s)%s", spell_type(node->type) ? spell_type(node->type) : "void", value);
+}
+
+/* The value of a node for which tag_mask_of is not 0, as it is stored. */
+static const char *with_tag(Rewriter *rewriter, const Node *node)
+{
+    return is_lvalue(node) ? load(rewriter, node)
+                           : cast(node, with_tag(rewriter, operand(node, 0)));
+}
+
+static const char *without_tag(Rewriter *rewriter, const Node *node, uint64_t mask)
+{
+    return format("(%s)", cast(node, format("((uintptr_t)%s & ~UINT64_C(%#" PRIx64 "))",
+                                            with_tag(rewriter, node), mask)));
+}
+
 /* ---- Values ---- */
 
 /* A function reads memory directly, so a pointer into the source must go through DC_PASS. */
@@ -251,6 +292,16 @@ static const char *as_argument(Rewriter *rewriter, const Node *node)
     return grouped(rewriter, node);
 }
 
+static const char *as_tagged_argument(Rewriter *rewriter, const Node *node)
+{
+    uint64_t mask = node->type->kind == TYPE_POINTER ? tag_mask_of(rewriter, node) : 0;
+    if (!mask)
+        return as_argument(rewriter, node);
+    if (!from_source(rewriter, node))
+        return with_tag(rewriter, node);
+    return format("DC_PASS_TAGGED(UINT64_C(%#" PRIx64 "), %s)", mask, with_tag(rewriter, node));
+}
+
 static const char *call(Rewriter *rewriter, const Node *node)
 {
     const Node *function = operand(node, 0);
@@ -263,7 +314,7 @@ static const char *call(Rewriter *rewriter, const Node *node)
     else
         append(&text, "%s.%s(", as_argument(rewriter, operand(function, 0)), function->name);
     for (size_t i = 1; i < node->operands.count; i++)
-        append(&text, "%s%s", i > 1 ? ", " : "", as_argument(rewriter, operand(node, i)));
+        append(&text, "%s%s", i > 1 ? ", " : "", as_tagged_argument(rewriter, operand(node, i)));
     return format("%s)", text.bytes);
 }
 
@@ -322,7 +373,7 @@ static const char *compared(Rewriter *rewriter, const Node *node)
     if (!is_constant(node) || !(is_u64(node) || (is_operator(node, NODE_UNARY, "-") &&
                                                  operand(node, 0)->kind == NODE_CONSTANT)))
         return grouped(rewriter, node);
-    return grouped(&(Rewriter){.expression = rewriter->expression}, node);
+    return grouped(&(Rewriter){.tags = rewriter->tags, .expression = rewriter->expression}, node);
 }
 
 static const char *operation(Rewriter *rewriter, const Node *node)
@@ -347,6 +398,10 @@ static const char *operation(Rewriter *rewriter, const Node *node)
 
 static const char *value_of(Rewriter *rewriter, const Node *node)
 {
+    uint64_t mask = tag_mask_of(rewriter, node);
+    if (mask)
+        return node->type->kind == TYPE_POINTER ? without_tag(rewriter, node, mask)
+                                                : with_tag(rewriter, node);
     if (is_lvalue(node))
         return load(rewriter, node);
     switch (node->kind) {
@@ -363,8 +418,7 @@ static const char *value_of(Rewriter *rewriter, const Node *node)
     case NODE_CONDITIONAL:
         return conditional(rewriter, node);
     case NODE_CAST:
-        return format("(%s)%s", spell_type(node->type) ? spell_type(node->type) : "void",
-                      grouped(rewriter, operand(node, 0)));
+        return cast(node, grouped(rewriter, operand(node, 0)));
     case NODE_CALL:
         return call(rewriter, node);
     default:
@@ -383,10 +437,11 @@ static size_t parenthesis_depth(const char *code)
     return deepest;
 }
 
-static void rewrite(Expression *expression)
+static void rewrite(const Tags *tags, Expression *expression)
 {
     const Node *tree = expression->probe.tree;
-    Rewriter rewriter = {.expression = expression, .checked = expression->role == ROLE_COUNT};
+    Rewriter rewriter = {
+        .tags = tags, .expression = expression, .checked = expression->role == ROLE_COUNT};
     const char *result;
     if (rewriter.checked)
         result = as_int64(&rewriter, tree);
@@ -405,6 +460,7 @@ static void rewrite(Expression *expression)
 
 void rewrite_expressions(const Model *model)
 {
+    Tags tags = find_tags(model);
     foreach (const Table, table, model->tables) {
         unsigned id = 0;
         foreach (Expression, expression, table->expressions) {
@@ -412,7 +468,7 @@ void rewrite_expressions(const Model *model)
             if (expression->role == ROLE_CONSTANT)
                 continue;
             expression->id = id++;
-            rewrite(expression);
+            rewrite(&tags, expression);
             find_traits(expression);
         }
     }

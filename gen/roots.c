@@ -81,6 +81,29 @@ static bool merge_with_earlier(Map *lines, Directive *directive)
     return true;
 }
 
+/* Notes an integer that the directive makes a pointer, so that holds_pointer knows of it. */
+static void mark_integer_pointer(const Directive *directive)
+{
+    const Record *record = NULL;
+    const Type *type = directive->type;
+    Field *field = NULL;
+    foreach (const char, step, directive->head->path) {
+        record = without_arrays(type)->record;
+        field = (Field *)find_field(record, step, NULL);
+        type = field->type;
+    }
+    if (field)
+        field->made_pointer |=
+            words_make_pointer(type, &directive->words, may_be_flexible(record, field));
+}
+
+static void attach(Map *lines, Directive *directive)
+{
+    mark_integer_pointer(directive);
+    if (!merge_with_earlier(lines, directive))
+        push(&directive->type->record->directives, directive);
+}
+
 void attach_directives(const Program *program)
 {
     Map lines = {0};
@@ -107,8 +130,8 @@ void attach_directives(const Program *program)
                  (head->kind == WORD_DEFAULT && !has_extent(&directive->words)))
             error(head->where, "%s: this %s says nothing; give it an extent word, such as DC_HOST",
                   subject_of(directive), name);
-        else if (check_path(program, directive) && !merge_with_earlier(&lines, directive))
-            push(&record->directives, directive);
+        else if (check_path(program, directive))
+            attach(&lines, directive);
     }
 }
 

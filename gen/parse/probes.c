@@ -198,6 +198,7 @@ static void convert_member(Converter *converter, CXCursor cursor, CXCursor base,
         base = first_operand(base);
     node->kind = target.kind == CXCursor_FieldDecl ? NODE_MEMBER : NODE_METHOD;
     node->name = name_of(target);
+    node->declared = location_of(target);
     push(&node->operands, convert(converter, base));
     if (node->kind == NODE_MEMBER &&
         (clang_Cursor_isBitField(target) || is_inaccessible(target) || operand(node, 0)->by_offset))

@@ -20,7 +20,9 @@
 #ifndef DEEPCOPY_ANNOTATE_H
 #define DEEPCOPY_ANNOTATE_H
 
-/* ---- Extent words: one for each pointer level, outermost first ---- */
+/* ---- Extent words: one for each pointer level, outermost first ----
+ *
+ * One of them makes an integer of a pointer's size a pointer, whose element type DC_AS gives. */
 
 /* One element. */
 #define DC_ONE DC_NOTE_("DC_ONE", "", )
@@ -67,6 +69,13 @@
 #define DC_SCRATCH DC_NOTE_("DC_SCRATCH", "", )
 /* All that is reached through the member is sent once, and the device's contents then stand. */
 #define DC_RESIDENT DC_NOTE_("DC_RESIDENT", "", )
+/* DC_RAW_IF(test): the pointer is DC_RAW if the test holds, and else as its other words say. */
+#define DC_RAW_IF(...) DC_NOTE_("DC_RAW_IF", #__VA_ARGS__, __VA_ARGS__)
+/* DC_TAGGED(mask): those bits of the outermost pointer are data, and travel with it. The mask is a
+ * constant, within the target's alignment or bits 48 to 63. */
+#define DC_TAGGED(...) DC_NOTE_("DC_TAGGED", #__VA_ARGS__, __VA_ARGS__)
+/* DC_WAS(name): an earlier name of the member, pointer or not, for DC_CONVERT. Repeatable. */
+#define DC_WAS(...) DC_NOTE_("DC_WAS", #__VA_ARGS__, )
 
 /* ---- For headers that can't be edited ---- */
 

@@ -184,8 +184,16 @@ static inline int64_t dc_read_bits(dc_scope *scope, const volatile void *address
     return (int64_t)value;
 }
 
+/* A tagged pointer for a function. Its address is passed as any other, and its tag is put back. */
+static inline uintptr_t dc_pass_bits(dc_scope *scope, uint64_t dc_mask, uintptr_t value)
+{
+    uintptr_t address = value & ~dc_mask;
+    return address ? (uintptr_t)scope->pass(scope, (const void *)address) | (value & dc_mask)
+                   : value;
+}
+
 /* Within a function whose scope is dc_here: DC_READ loads an lvalue of the source, DC_FOLLOW is a
- * pointer that must not be NULL, and DC_PASS one that a function gets. */
+ * pointer that must not be NULL, and DC_PASS or DC_PASS_TAGGED one that a function gets. */
 #ifdef __cplusplus
 template <class dc_T> static inline dc_T dc_read_(dc_scope *scope, const volatile dc_T *address)
 {
@@ -211,9 +219,16 @@ template <class dc_T> static inline dc_T *dc_pass_(dc_scope *scope, dc_T *addres
     return address ? (dc_T *)scope->pass(scope, (const void *)address) : address;
 }
 
+template <class dc_T>
+static inline dc_T *dc_pass_tagged_(dc_scope *scope, uint64_t dc_mask, dc_T *address)
+{
+    return (dc_T *)dc_pass_bits(scope, dc_mask, (uintptr_t)address);
+}
+
 #define DC_READ(...) dc_read_(dc_here, &(__VA_ARGS__))
 #define DC_FOLLOW(...) dc_follow_(dc_here, __VA_ARGS__)
 #define DC_PASS(...) dc_pass_(dc_here, __VA_ARGS__)
+#define DC_PASS_TAGGED(mask, ...) dc_pass_tagged_(dc_here, mask, __VA_ARGS__)
 #else
 /* The comma drops const, volatile and _Atomic from the type. */
 #define DC_READ(...)                                                                               \
@@ -237,6 +252,11 @@ template <class dc_T> static inline dc_T *dc_pass_(dc_scope *scope, dc_T *addres
         __auto_type dc_passed = (__VA_ARGS__);                                                     \
         dc_passed ? (__typeof__(dc_passed))dc_here->pass(dc_here, (const void *)dc_passed)         \
                   : dc_passed;                                                                     \
+    })
+#define DC_PASS_TAGGED(mask, ...)                                                                  \
+    __extension__({                                                                                \
+        __auto_type dc_tagged = (__VA_ARGS__);                                                     \
+        (__typeof__(dc_tagged))dc_pass_bits(dc_here, mask, (uintptr_t)dc_tagged);                  \
     })
 #endif
 

@@ -18,7 +18,7 @@ test('dcgen-examples', find_program('examples.sh'),
   args: files('../../docs/annotations.md', '../../docs/recipes.md'),
   kwargs: dcgen_test_settings)
 
-generated_code_sources = ['expressions.c', 'forms.c', dcgen_generator.process('forms.h')]
+generated_code_sources = ['disguised.c', 'expressions.c', 'forms.c', dcgen_generator.process('disguised.h', 'forms.h')]
 if have_cpp
   classes_code = custom_target('classes.dc',
     input: 'classes.hpp',
