@@ -22,7 +22,7 @@ struct CUstream_st;
 typedef struct dc_type dc_type;
 /* A copy on the device, and its link to the host memory that it came from. */
 typedef struct dc_mirror dc_mirror;
-/* A copy in host memory that the library owns. */
+/* A copy in host memory, which the library owns unless a malloc flag says otherwise. */
 typedef struct dc_graph dc_graph;
 
 /* ---- Errors ---- */
@@ -63,6 +63,11 @@ typedef enum { DC_BACKEND_DEFAULT, DC_BACKEND_CUDA, DC_BACKEND_HOST } dc_backend
 /* Pin the source until dc_release, so that the GPU reads and writes it and the host packs nothing.
  * It includes DC_FIXED_SHAPE, and lets a CUDA graph capture the asynchronous transfers. */
 #define DC_PIN 8u
+/* A graph's memory is the program's, to free and realloc: one malloc for the root and for each
+ * extent, shared by those that overlap. Pointers that are not followed are NULL. */
+#define DC_MALLOC_EXTENTS 16u
+/* Likewise, but rows that touch and hang from one array of pointers share one malloc too. */
+#define DC_MALLOC_BLOCKS 32u
 
 /* Where arenas come from. `allocate` gives 256-byte aligned memory, or NULL. */
 typedef struct {
@@ -75,7 +80,7 @@ typedef struct {
  * point to must outlive the mirror. */
 typedef struct {
     dc_backend backend; /* default: $DEEPCOPY_BACKEND (cuda or host), else CUDA */
-    unsigned flags;     /* DC_PIPELINE | DC_FIXED_SHAPE | DC_CHECK | DC_PIN */
+    unsigned flags;     /* those above, ored */
     struct CUstream_st *stream;
     const dc_allocator *allocator;
     const void *context; /* what DC_CONTEXT(T) gives */
@@ -279,7 +284,7 @@ DC_API dc_status dc_clone(dc_root root, const dc_options *options, dc_graph **gr
 DC_API void *dc_graph_root(const dc_graph *graph);
 /* The number of root elements. */
 DC_API size_t dc_graph_count(const dc_graph *graph);
-/* NULL is fine. */
+/* With DC_MALLOC_EXTENTS or DC_MALLOC_BLOCKS, it frees the handle alone. NULL is fine. */
 DC_API void dc_graph_free(dc_graph *graph);
 
 /* ---- Images ---- */

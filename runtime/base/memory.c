@@ -91,6 +91,20 @@ void *dci_malloc(size_t bytes)
     return malloc(bytes);
 }
 
+void *dci_malloc_aligned(size_t bytes, size_t align)
+{
+    /* Some allocators align a small block only as far as an object of its size could need. */
+    if (align <= _Alignof(max_align_t) && align <= bytes)
+        return dci_malloc(bytes);
+    align = dci_max(align, sizeof(void *));
+    dci_make_room(bytes);
+    void *memory;
+    if (posix_memalign(&memory, align, bytes) == 0)
+        return memory;
+    (void)dci_empty_caches();
+    return posix_memalign(&memory, align, bytes) == 0 ? memory : NULL;
+}
+
 void *dci_allocate_aligned(size_t bytes, size_t align)
 {
     if (bytes > LARGEST_BUFFER)

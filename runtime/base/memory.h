@@ -21,5 +21,7 @@ void dci_trim_buffers(void);
 
 /* For what the program will free(). Like the others, it empties the caches before it gives up. */
 void *dci_malloc(size_t bytes);
+/* The same on a boundary of `align`, which is a power of two. */
+void *dci_malloc_aligned(size_t bytes, size_t align);
 
 #endif

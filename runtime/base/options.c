@@ -26,9 +26,13 @@ static dc_status choose_backend(dc_backend *backend)
 
 static dc_status check_fields(const dc_options *options)
 {
-    unsigned unknown = options->flags & ~(DC_PIPELINE | DC_FIXED_SHAPE | DC_CHECK | DC_PIN);
+    unsigned unknown =
+        options->flags & ~(DC_PIPELINE | DC_FIXED_SHAPE | DC_CHECK | DC_PIN | DCI_MALLOC_FLAGS);
     if (unknown)
         return DCI_FAIL(DC_ERR_ARGUMENT, "options->flags holds unknown flags, %#x", unknown);
+    if ((options->flags & DCI_MALLOC_FLAGS) == DCI_MALLOC_FLAGS)
+        return DCI_FAIL(DC_ERR_ARGUMENT,
+                        "options->flags holds both DC_MALLOC_EXTENTS and DC_MALLOC_BLOCKS");
     if (options->threads < 0)
         return DCI_FAIL(DC_ERR_ARGUMENT, "options->threads is negative, %d", options->threads);
     if (options->allocator && (!options->allocator->allocate || !options->allocator->release))

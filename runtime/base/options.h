@@ -36,6 +36,14 @@ typedef struct {
     bool queue;          /* the host backend puts work off until it is waited for */
 } dci_options;
 
+#define DCI_MALLOC_FLAGS (DC_MALLOC_EXTENTS | DC_MALLOC_BLOCKS)
+
+/* Whether a graph's memory is to be the program's. */
+static inline bool dci_mallocs(const dci_options *options)
+{
+    return options->flags & DCI_MALLOC_FLAGS;
+}
+
 /* `given` may be NULL. */
 dc_status dci_resolve_options(const dc_options *given, dci_options *options);
 

@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "base/phase.h"
 #include "excerpts.h"
+#include "malloc_graph.h"
 #include "source/device_source.h"
 #include "transfer/pack.h"
 
@@ -35,8 +36,10 @@ size_t dc_graph_count(const dc_graph *graph)
 
 void dc_graph_free(dc_graph *graph)
 {
-    if (graph)
-        dci_free(graph->data);
+    if (!graph)
+        return;
+    dci_free(graph->data);
+    DCI_FREE(&graph->given);
     dci_free(graph);
 }
 
@@ -46,6 +49,8 @@ typedef struct {
     dci_record record;
     dci_fetcher *fetcher;
     dc_graph *graph;
+    dc_graph
+        *malloc_graph; /* if there is one, `graph` at most holds the bytes on their way there */
 } copying;
 
 static dc_status begin(copying *c, dc_root root, dc_graph **graph)
@@ -69,8 +74,9 @@ static dci_request request_for(const copying *c, const dci_options *options, dci
 
 static dc_status end(copying *c, dc_status status, dc_graph **graph)
 {
-    if (status) {
+    if (status || c->malloc_graph) {
         dc_graph_free(c->graph);
+        *graph = c->malloc_graph;
     } else {
         uintptr_t root = (uintptr_t)c->root.first;
         const dci_piece *piece = dci_piece_of(&c->record.layout, root, NULL);
@@ -87,7 +93,10 @@ static dc_status copy_host(copying *c, const dc_options *given)
 {
     dci_options options;
     DCI_TRY(dci_resolve_options(given, &options));
-    DCI_TRY(dci_make_record(&c->record, request_for(c, &options, NULL), NULL, NULL));
+    dci_request request = request_for(c, &options, NULL);
+    if (dci_mallocs(&options))
+        return dci_make_malloc_graph(request, NULL, NULL, &c->malloc_graph);
+    DCI_TRY(dci_make_record(&c->record, request, NULL, NULL));
     DCI_TRY(dci_new_graph(c->record.layout.bytes, c->record.layout.align, &c->graph));
     dci_packing packing = {&c->record.layout, &c->record.slots, DCI_SEND,
                            options.threads,   DCI_SLOTS_CLONED, (uintptr_t)c->graph->data};
@@ -176,14 +185,17 @@ static dc_status copy_device(copying *c, dci_device_source *source)
     const dci_options *options = &source->fetcher.device.options;
     source->catalog = &c->catalog;
     c->fetcher = &source->fetcher;
-    dc_status status =
-        dci_make_record(&c->record, request_for(c, options, &source->source), collect, c);
+    dci_request request = request_for(c, options, &source->source);
+    dc_status status = dci_mallocs(options)
+                           ? dci_make_malloc_graph(request, collect, c, &c->malloc_graph)
+                           : dci_make_record(&c->record, request, collect, c);
     if (status == DC_ERR_CUDA)
         return DCI_FAIL(status,
                         "%s: %s. An illegal access means that a pointer or count on the device is "
                         "wild, and leaves the CUDA context unusable",
                         dci_root_name(&c->root), dc_last_error());
-    DCI_TRY(status);
+    if (status || c->malloc_graph)
+        return status;
     const dci_slot_table *table = &c->record.slots;
     dci_relocation relocation = {c->graph->data, table->tiles, table->slots, table->tile_count};
     DCI_IN_PHASE(DCI_PHASE_RELOCATE, dci_relocate_on_host(relocation, options->threads));

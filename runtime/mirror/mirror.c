@@ -41,6 +41,10 @@ dc_status dci_new_mirror(const dc_root *roots, size_t count, const dci_options *
                          dc_mirror **mirror)
 {
     *mirror = NULL;
+    if (dci_mallocs(options))
+        return DCI_FAIL(DC_ERR_ARGUMENT, "%s is for graphs, and can't be used on a mirror",
+                        options->flags & DC_MALLOC_BLOCKS ? "DC_MALLOC_BLOCKS"
+                                                          : "DC_MALLOC_EXTENTS");
     dc_mirror *made = dci_allocate_zeroed(sizeof *made);
     if (!made)
         return DCI_NO_MEMORY();

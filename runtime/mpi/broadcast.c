@@ -1,5 +1,6 @@
 /* The two broadcasts. After each step that can fail on one rank, all ranks learn whether it did,
  * so that they take the next step together or not at all. */
+#include "graph/graph.h"
 #include "payload.h"
 
 typedef struct {
@@ -62,7 +63,7 @@ dc_status dc_mpi_bcast(dc_root root, int from, MPI_Comm comm, const dc_options *
                                            root.type, options, graph));
     dci_mpi_free(&b.payload);
     if (status && graph) {
-        dc_graph_free(*graph);
+        dci_discard_graph(*graph);
         *graph = NULL;
     }
     return status;

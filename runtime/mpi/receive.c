@@ -1,5 +1,6 @@
 /* dc_mpi_recv: the receiver's side of the protocol in channel.h. */
 #include "channel.h"
+#include "graph/graph.h"
 
 #include <limits.h>
 #include <sched.h>
@@ -156,7 +157,7 @@ dc_status dc_mpi_recv(const dc_type *type, int from, int tag, MPI_Comm comm, MPI
     dci_unlock_channel(&r.channel);
     dci_mpi_free(&r.payload);
     if (result && graph) {
-        dc_graph_free(*graph);
+        dci_discard_graph(*graph);
         *graph = NULL;
     }
     return result;

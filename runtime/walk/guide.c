@@ -8,7 +8,7 @@ static bool is_name_character(char c)
     return c == '_' || (c >= '0' && c <= '9') || ((c | 32) >= 'a' && (c | 32) <= 'z');
 }
 
-static bool mentions(const char *text, const char *name)
+bool dci_mentions(const char *text, const char *name)
 {
     size_t length = strlen(name);
     for (const char *at = strstr(text, name); at; at = strstr(at + 1, name))
@@ -25,7 +25,7 @@ static bool mentions_member(const char *text, const dci_type *type, uintptr_t at
         uintptr_t start = at + m->offset;
         if (!dci_set_overlaps(bytes, (dci_range){start, start + size}))
             continue;
-        if (*m->name ? mentions(text, m->name) || mentions(text, "dc_self")
+        if (*m->name ? dci_mentions(text, m->name) || dci_mentions(text, "dc_self")
                      : m->type && !m->level_count && mentions_member(text, m->type, start, bytes))
             return true;
     }

@@ -61,6 +61,8 @@ struct dci_guide {
     bool is_last;               /* it has come to what was put off with DCI_ENTER_LAST */
 };
 
+/* Whether the text of an expression has this name in it. */
+bool dci_mentions(const char *text, const char *name);
 /* Whether these bytes of an element may hold a slot, or be read by an expression beside them. */
 bool dci_needs_visit(const dci_form *form, dci_range within);
 /* Adds the addresses that a visit of these elements may read in them. `shape` is NULL if they are
