@@ -368,6 +368,11 @@ static void check_modifiers(Member *member)
 
 static void report_missing_words(Member *member)
 {
+    if (is_bare_function_pointer(member) && !member->broken)
+        warning(member->where,
+                "%s: a function pointer without an annotation is NULL in the copy; say so with "
+                "DC_HOST, or use DC_RAW if it holds a device function's address",
+                member->label);
     if (member->unannotated)
         report_unannotated(member);
     if (lacks_when(member))

@@ -55,6 +55,14 @@ static const Model *analyze(const Program *program)
     return error_count() ? NULL : model;
 }
 
+static void warn_of_missing_guards(const Program *program)
+{
+    foreach (const char, header, program->unguarded_headers)
+        warning((Location){header, 1, 1},
+                "this header has no include guard, and the generated header includes it again; "
+                "add #pragma once");
+}
+
 static void report(const Options *options, const Model *model)
 {
     if (options->suggest)
@@ -84,6 +92,8 @@ static void *run(void *argument)
     check_headers(options);
     const Program *program = error_count() ? NULL : parse_headers(options);
     const Model *model = program ? analyze(program) : NULL;
+    if (model && !options->suggest)
+        warn_of_missing_guards(program);
     if (model && writes)
         generate(program, model);
     else if (model)

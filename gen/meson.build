@@ -46,6 +46,7 @@ dcgen_sources = annotation_parser_sources + files(
   'parse/constants.c',
   'parse/declarations.c',
   'parse/generated.c',
+  'parse/guards.c',
   'parse/headers.c',
   'parse/nesting.c',
   'parse/offsets.c',

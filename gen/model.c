@@ -82,6 +82,12 @@ bool is_host_or_raw(const Member *member)
     return !innermost_extent(member) && member->table && member->table->all_host_or_raw;
 }
 
+bool is_bare_function_pointer(const Member *member)
+{
+    const Level *final = last(&member->levels);
+    return final && final->kind == WORD_HOST && !final->word;
+}
+
 bool lacks_when(const Member *member)
 {
     const Table *owner = member->owner;

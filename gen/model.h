@@ -153,6 +153,8 @@ bool is_host_or_raw(const Member *member);
 /* A member inside a system type such as FILE or pthread_mutex_t. If it lacks an annotation, the
  * error is reported on the user's member of that type. */
 bool is_system_private(const Member *member);
+/* It leads to a function pointer, which is DC_HOST only for want of a word. */
+bool is_bare_function_pointer(const Member *member);
 /* A member of a union that needs a DC_WHEN, and has none. */
 bool lacks_when(const Member *member);
 

@@ -112,6 +112,7 @@ typedef struct {
     Map macros;             /* without parameters */
     List shadowing_macros;  /* those that would replace a member's name */
     List files;             /* all that were read */
+    List unguarded_headers; /* of the command line */
     bool has_syntax_errors; /* in the headers */
     Map skipped_names;      /* the names that the parser skipped after such errors */
 } Program;

@@ -413,8 +413,12 @@ static void take_default(const Model *model, Resolved *resolved, const Path *def
         dimension_at(resolved, first)->extent.word)
         return;
     const List *words = &default_line->directive->words;
-    if (!is_function_pointer(dimension_at(resolved, first)->type) ||
-        ((const Word *)words->items[0])->kind == WORD_RAW)
+    const Word *word = words->items[0];
+    bool is_function = is_function_pointer(dimension_at(resolved, first)->type);
+    /* A function pointer is DC_HOST anyway, so that word only says that this is meant. */
+    if (is_function && word->kind == WORD_HOST)
+        dimension_at(resolved, first)->extent.word = word;
+    else if (!is_function || word->kind == WORD_RAW)
         take_words(model, resolved,
                    &(WordList){*words, {.outer_frames = default_line->depth}, true});
 }

@@ -12,6 +12,7 @@
  * A parse with nothing to ask is skipped. */
 #include "classes.h"
 #include "constants.h"
+#include "guards.h"
 #include "offsets.h"
 #include "parse.h"
 #include "records.h"
@@ -341,6 +342,7 @@ Program *parse_headers(const Options *options)
         return NULL;
     }
     program->files = files_of(&reader.unit);
+    program->unguarded_headers = unguarded_headers(&reader.unit, options);
     program->methods = reader.declarations.methods;
     program->names = reader.declarations.names;
     program->field_names = reader.declarations.field_names;

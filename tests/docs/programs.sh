@@ -16,6 +16,7 @@ try() {
     local header
     for header in ./*.h; do
         dcgen_gives 0 "$header"
+        [[ ! -s err ]] || fail "$(cat err)"
     done
     compile -c ./*.dc.c
     local link=(./*.dc.o "-L$(dirname "$LIBRARY")" -ldeepcopy)

@@ -64,6 +64,33 @@ test_a_failed_run_leaves_no_output() {
     [[ $(echo *) == 'a.h err out' ]] || fail "left behind: $(echo *)"
 }
 
+test_a_header_without_a_guard_draws_a_warning() {
+    local body='typedef struct { int *p DC_ONE; } A;' words='#include <deepcopy/annotate.h>' text
+    for text in "$words\n$body" "$words\n#ifndef N\n#define N 4\n#endif\n$body"; do
+        printf '%b\n' "$text" >a.h
+        dcgen_gives 0 a.h
+        holds err 'a.h:1:1: warning: this header has no include guard'
+    done
+    for text in "#ifndef A_H\n#define A_H\n$words\n$body\n#endif" \
+        "$words\n#if !defined(A_H)\n#define A_H\n#if 1\n#endif\n$body\n#endif"; do
+        printf '%b\n' "$text" >a.h
+        dcgen_gives 0 a.h
+        [[ ! -s err ]] || fail "$(cat err)"
+    done
+}
+
+test_a_function_pointer_without_a_word_draws_a_warning() {
+    header a.h 'typedef void (*Hook)(void) DC_HOST;' \
+        'struct A { int (*bare)(int), (**table)(int) DC_COUNT(2), (*raw)(int) DC_RAW; Hook hook; };' \
+        'struct B { int (*covered)(int); };' 'DC_DEFAULT(struct B, DC_HOST);'
+    dcgen_gives 0 a.h
+    holds err 'warning: A.bare: a function pointer without an annotation is NULL in the copy'
+    holds err 'warning: A.table: a function pointer'
+    (($(grep -c warning: err) == 2)) || fail "$(cat err)"
+    dcgen_gives 0 --explain a.h
+    holds out 'DC_HOST (the default for a function)'
+}
+
 test_reports_write_no_file() {
     vector a.h
     dcgen_gives 0 --explain a.h

@@ -8,7 +8,7 @@ source "$(dirname "$0")/lib.sh"
 
 # Usage: try PAGE LINE
 try() {
-    printf '#include <%s>\n' deepcopy/annotate.h stddef.h stdint.h >example.h
+    header example.h '#include <stddef.h>' '#include <stdint.h>'
     sed -n "$(($2 + 1)),/^\`\`\`/p" "$1" | sed '$d' >>example.h
     dcgen_gives 0 example.h
     [[ ! -s err ]] || fail "$(cat err)"

@@ -53,7 +53,7 @@ typedef struct {
     int (*triples)[3] DC_COUNT(columns), *(*nested)[2] DC_ONE DC_COUNT(dc_j);
     VECTOR(double _Complex, roots);
     float *restrict late DC_COUNT(LATE_LENGTH);
-    void (*callback)(int);
+    void (*callback)(int) DC_HOST;
     FILE *log DC_HOST;
     pthread_mutex_t lock DC_RAW;
     struct tm date DC_HOST;

@@ -1,3 +1,4 @@
+#pragma once
 #include <deepcopy/annotate.h>
 
 #define GHOSTS 2

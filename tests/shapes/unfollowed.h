@@ -39,7 +39,7 @@ struct Opaque;
 
 typedef struct {
     struct Opaque *file DC_HOST;
-    int (*callback)(int);
+    int (*callback)(int) DC_HOST;
     void **handles DC_COUNT(2) DC_HOST;
     Vector cache DC_HOST;
     int *inside DC_HOST;

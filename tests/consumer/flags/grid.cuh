@@ -1,3 +1,4 @@
+#pragma once
 #include <deepcopy/annotate.h>
 
 #if !defined ONE || !defined TWO || !defined THREE || !defined FOUR

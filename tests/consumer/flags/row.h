@@ -1,3 +1,4 @@
+#pragma once
 #include <common.h>
 
 #if !defined BY_C_FLAGS || defined BY_CXX_FLAGS || !defined BY_INCLUDE
