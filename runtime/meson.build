@@ -126,6 +126,7 @@ runtime_sources = files(
   'transfer/transfer.c',
   'types/catalog.c',
   'types/every.c',
+  'types/nested.c',
   'types/tables.c',
   'walk/context.c',
   'walk/evaluate.c',

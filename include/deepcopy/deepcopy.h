@@ -96,10 +96,10 @@ typedef struct {
     const dc_type *type; /* NULL for plain bytes */
     void *first;
     size_t count;
-    size_t size, align; /* of one element of plain bytes */
-    int input;          /* as DC_IN; if DC_CONST_ROOT_, for these elements alone */
-    dc_status lookup;   /* how DC_SYMBOL_ROOT fared */
-    uint64_t reserved[2];
+    size_t size, align;   /* of one element of plain bytes */
+    int input;            /* as DC_IN; if DC_CONST_ROOT_, for these elements alone */
+    dc_status lookup;     /* how DC_SYMBOL_ROOT fared */
+    uint64_t reserved[2]; /* zeros, except from dc_make_nested */
 } dc_root;
 
 /* T is one identifier, a typedef name or a struct tag, that dcgen was run on. */
@@ -110,6 +110,12 @@ typedef struct {
 #define DC_ARRAY(first, count)                                                                     \
     dc_make_root(NULL, first, count, sizeof *(first), __alignof__(*(first)),                       \
                  DC_POINTS_TO_CONST_(first))
+/* DC_NESTED(pointer, n1, n2, ...): a T **, T *** or T **** of elements without pointers, with a
+ * count for each level. Needs no dcgen. The copy's root has the same type as `pointer`. */
+#define DC_NESTED(pointer, ...)                                                                    \
+    DC_SIXTH_(__VA_ARGS__, DC_NESTED_takes_2_to_4_counts, DC_NESTED_4_, DC_NESTED_3_,              \
+              DC_NESTED_2_, DC_NESTED_takes_2_to_4_counts, )                                       \
+    ((pointer), __VA_ARGS__)
 
 /* These serve the root macros. */
 #define DC_CONST_ROOT_ 2
@@ -119,6 +125,42 @@ static inline dc_root dc_make_root(const dc_type *type, const volatile void *fir
     dc_root root = {type, (void *)(uintptr_t)first, count, size, align, input, DC_OK, {0, 0}};
     return root;
 }
+
+/* `size` and `align` are the innermost elements'. The reserved words hold the rest:
+ *
+ *     reserved[0]   n2 in bits 0 to 31, n3 in bits 32 to 63
+ *     reserved[1]   n4 in bits 0 to 31, and then a byte for each of: the number of levels; a bit
+ *                   for each level that leads to const, outermost first; which count did not fit */
+static inline dc_root dc_make_nested(const volatile void *first, size_t size, size_t align,
+                                     uint64_t dc_depth, uint64_t dc_const_levels, size_t dc_n1,
+                                     size_t dc_n2, size_t dc_n3, size_t dc_n4)
+{
+    dc_root root =
+        dc_make_root(NULL, first, dc_n1, size, align, dc_const_levels & 1 ? DC_CONST_ROOT_ : 0);
+    uint64_t dc_too_large = dc_n2 >> 32 ? 2 : dc_n3 >> 32 ? 3 : dc_n4 >> 32 ? 4 : 0;
+    root.reserved[0] = (dc_n2 & UINT32_MAX) | dc_n3 << 32;
+    root.reserved[1] =
+        (dc_n4 & UINT32_MAX) | dc_depth << 32 | dc_const_levels << 40 | dc_too_large << 48;
+    return root;
+}
+
+#define DC_SIXTH_(a, b, c, d, e, f, ...) f
+#define DC_NESTED_2_(p, n1, n2)                                                                    \
+    DC_NESTED_(p, **p, DC_IS_POINTER_(*p), 2, DC_CONST_2_(p), n1, n2, 0, 0)
+#define DC_NESTED_3_(p, n1, n2, n3)                                                                \
+    DC_NESTED_(p, ***p, DC_IS_POINTER_(*p) && DC_IS_POINTER_(**p), 3, DC_CONST_3_(p), n1, n2, n3, 0)
+#define DC_NESTED_4_(p, n1, n2, n3, n4)                                                            \
+    DC_NESTED_(p, ****p, DC_IS_POINTER_(*p) && DC_IS_POINTER_(**p) && DC_IS_POINTER_(***p), 4,     \
+               DC_CONST_4_(p), n1, n2, n3, n4)
+#define DC_NESTED_(p, element, has_levels, ...)                                                    \
+    (DC_CHECK_NESTED_((has_levels) && DC_IS_PLAIN_(element)),                                      \
+     dc_make_nested((const volatile void *)p, sizeof(element), __alignof__(element), __VA_ARGS__))
+#define DC_CONST_1_(p) (DC_IS_CONST_(*p) ? 1u : 0u)
+#define DC_CONST_2_(p) (DC_CONST_1_(p) | DC_CONST_1_(*p) << 1)
+#define DC_CONST_3_(p) (DC_CONST_1_(p) | DC_CONST_2_(*p) << 1)
+#define DC_CONST_4_(p) (DC_CONST_1_(p) | DC_CONST_3_(*p) << 1)
+#define DC_NESTED_MISMATCH_                                                                        \
+    "DC_NESTED needs one pointer level for each count, and then elements without pointers"
 
 /* ---- To the device and back ---- */
 
@@ -319,6 +361,23 @@ template <typename dc_T> const char *dc_signature_()
 {
     return __PRETTY_FUNCTION__;
 }
+#if __cplusplus >= 201103L
+template <typename dc_T> char (&dc_pointerness_(dc_T *))[2];
+char (&dc_pointerness_(...))[1];
+template <typename dc_T> struct dc_traits_ {
+    static constexpr bool dc_is_pointer =
+        sizeof dc_pointerness_(*static_cast<dc_T *>(nullptr)) == 2;
+    static constexpr bool dc_is_plain = !dc_is_pointer && __is_trivially_copyable(dc_T);
+};
+template <typename dc_T, size_t dc_n> struct dc_traits_<dc_T[dc_n]> {
+    static constexpr bool dc_is_pointer = false, dc_is_plain = dc_traits_<dc_T>::dc_is_plain;
+};
+template <typename dc_T> char (&dc_const_test_(const dc_T *))[2];
+template <typename dc_T> char (&dc_const_test_(dc_T *))[1];
+template <bool dc_matches> struct dc_nested_check_ {
+    static_assert(dc_matches, DC_NESTED_MISMATCH_);
+};
+#endif
 }
 /* offsetof is right in a derived class too, but compilers warn of it there. */
 // clang-format off
@@ -340,6 +399,10 @@ template <typename dc_T> const char *dc_signature_()
 #define DC_SIGNATURE_OF_(T) dc_signature_<T>()
 #define DC_ADDRESS_OF_(...) __builtin_addressof(__VA_ARGS__)
 #define DC_POINTS_TO_CONST_(pointer) (sizeof dc_constness_(pointer) == 2)
+#define DC_IS_POINTER_(x) dc_traits_<__typeof__(x)>::dc_is_pointer
+#define DC_IS_CONST_(x) (sizeof dc_const_test_(__builtin_addressof(x)) == 2)
+#define DC_IS_PLAIN_(x) dc_traits_<__typeof__(x)>::dc_is_plain
+#define DC_CHECK_NESTED_(matches) static_cast<void>(sizeof(dc_nested_check_<(matches)>))
 #else
 #define DC_OFFSET_OF_(T, member) offsetof(T, member)
 #define DC_SIGNATURE_OF_(T) NULL
@@ -347,6 +410,17 @@ template <typename dc_T> const char *dc_signature_()
 /* The conditional has type void *, with the qualifiers of what `pointer` points to. */
 #define DC_POINTS_TO_CONST_(pointer)                                                               \
     _Generic(1 ? (pointer) : (volatile void *)0, const volatile void * : 1, default : 0)
+/* An array is classified as a pointer too, but only an array changes its type behind a comma. */
+#define DC_IS_POINTER_(x)                                                                          \
+    (__builtin_classify_type(x) == __builtin_classify_type((void *)0) &&                           \
+     __builtin_types_compatible_p(__typeof__(x), __typeof__((void)0, x)))
+#define DC_IS_CONST_(x) __builtin_types_compatible_p(__typeof__(x) *, const __typeof__(x) *)
+#define DC_IS_PLAIN_(x) !DC_IS_POINTER_(x)
+#define DC_CHECK_NESTED_(matches)                                                                  \
+    (void)__extension__ sizeof(struct {                                                            \
+        _Static_assert(matches, DC_NESTED_MISMATCH_);                                              \
+        char dc_unused;                                                                            \
+    })
 #endif
 
 #endif

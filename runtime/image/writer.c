@@ -133,6 +133,10 @@ dc_status dci_draft_image(dci_draft *draft, dc_root root, const dc_options *opti
     dci_options resolved;
     dci_catalog catalog;
     DCI_TRY(dci_resolve_root(&root));
+    if (dci_is_nested(&root))
+        return DCI_FAIL(DC_ERR_ARGUMENT,
+                        "DC_NESTED has no type that a load could name, so it makes no image: put "
+                        "the pointer and its counts in a struct, and annotate that");
     DCI_TRY(dci_resolve_options(options, &resolved));
     DCI_TRY(dci_catalog_build(&catalog, &root, 1, DCI_UNDIRECTED));
     draft->threads = resolved.threads;

@@ -4,8 +4,9 @@
 static bool is_one_pointer(const dc_mirror *mirror)
 {
     const dci_type *type = mirror->catalog.root_forms[0]->type;
-    return mirror->roots->count == 1 && type && type->kind == DC_KIND_ALIAS &&
-           type->members->level_count && !dci_is_array(type->members->levels->word);
+    return mirror->roots->count == 1 && !dci_is_nested(mirror->roots) && type &&
+           type->kind == DC_KIND_ALIAS && type->members->level_count &&
+           !dci_is_array(type->members->levels->word);
 }
 
 static dc_status bind_pointer(dc_mirror *mirror, const void *argument)

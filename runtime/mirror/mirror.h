@@ -42,7 +42,7 @@ struct dc_mirror {
 
 static inline size_t dci_root_bytes(const dc_mirror *mirror)
 {
-    return mirror->roots->count * mirror->roots->size;
+    return mirror->roots->count * dci_root_element_size(mirror->roots);
 }
 
 /* Where kernels find the first root. */

@@ -159,7 +159,7 @@ static dc_status capture_as_fetch(dc_mirror *mirror)
         const uint64_t bytes =
             mirror->catalog.root_forms[root - mirror->roots]->flexible && root->count
                 ? dci_room_at(site.inventory, dci_is_linked, first, DCI_MAX_BYTES)
-                : root->count * root->size;
+                : root->count * dci_root_element_size(root);
         is_listed =
             is_listed &&
             (!bytes || DCI_PUSH(&roots, (dci_span){first, bytes, 1, .text = dci_root_name(root)}));

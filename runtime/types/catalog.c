@@ -366,9 +366,9 @@ static const dci_form *find_root_form(builder *b, const dc_root *root, const dci
                      .array = true,
                      .input = b->directed && root->input && root->input != DC_CONST_ROOT_,
                      .travel = DCI_SEND | (b->directed && !root->input ? DCI_BACK : 0),
-                     .size = root->size,
+                     .size = type ? type->size : root->size,
                      .scale = 1,
-                     .align = root->align};
+                     .align = type ? type->align : root->align};
     const dci_form *made = add_typed_form(b, form, type);
     return made ? (const dci_form *)intern(b, &key, (uintptr_t)made) : NULL;
 }
@@ -431,7 +431,7 @@ static void build(builder *b, const dc_root *roots, size_t count)
     dci_table_reader reader = {.pool = &catalog->pool};
     for (size_t i = 0; i < count && !b->failed; i++) {
         catalog->root_forms[i] =
-            find_root_form(b, &roots[i], dci_read_type(&reader, roots[i].type));
+            find_root_form(b, &roots[i], dci_read_root_type(&reader, &roots[i]));
         b->failed |= reader.failed;
     }
     dci_table_free(&reader.known);

@@ -178,6 +178,15 @@ const dci_type *dci_read_type(dci_table_reader *reader, const dc_type *table)
     return reader->failed ? NULL : root;
 }
 
+const dci_type *dci_read_root_type(dci_table_reader *reader, const dc_root *root)
+{
+    if (!dci_is_nested(root))
+        return dci_read_type(reader, root->type);
+    const dc_type *table = dci_make_nested_type(reader->pool, root);
+    reader->failed |= !table;
+    return dci_read_type(reader, table);
+}
+
 dc_status dci_check_type(const dc_type *type)
 {
     if (type && (type->version < 1 || type->version > DC_SCHEMA_VERSION))
@@ -207,12 +216,12 @@ dc_status dci_check_variable(dc_var variable)
 
 bool dci_root_has_pointers(const dc_root *root)
 {
-    return root->type && root->type->walked;
+    return root->type ? root->type->walked : dci_is_nested(root);
 }
 
 const char *dci_root_name(const dc_root *root)
 {
-    return root->type ? root->type->name : "DC_ARRAY";
+    return root->type ? root->type->name : dci_is_nested(root) ? "DC_NESTED" : "DC_ARRAY";
 }
 
 dc_status dci_resolve_root(dc_root *root)
@@ -226,13 +235,15 @@ dc_status dci_resolve_root(dc_root *root)
     const char *name = dci_root_name(root);
     if (!root->align || root->align & (root->align - 1))
         return DCI_FAIL(DC_ERR_ARGUMENT, "the root was not made by DC_ROOT or DC_ARRAY");
+    if (dci_is_nested(root))
+        DCI_TRY(dci_check_nested(root));
     if (!root->first && root->count)
         return DCI_FAIL(DC_ERR_ARGUMENT, "%s: the root is NULL, with count %zu", name, root->count);
     int64_t bytes;
     if ((int64_t)root->count < 0)
         return DCI_FAIL(DC_ERR_DATA, "%s: count %lld is negative", name, (long long)root->count);
-    if (__builtin_mul_overflow(root->count, root->size, &bytes))
+    if (__builtin_mul_overflow(root->count, dci_root_element_size(root), &bytes))
         return DCI_FAIL(DC_ERR_DATA, "%s: count %zu overflows with elements of %zu bytes", name,
-                        root->count, root->size);
+                        root->count, dci_root_element_size(root));
     return DC_OK;
 }

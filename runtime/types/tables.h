@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/table.h"
+#include "nested.h"
 
 #include <deepcopy/schema.h>
 
@@ -69,6 +70,8 @@ typedef struct {
 
 /* The type and all that it reaches. NULL for NULL. */
 const dci_type *dci_read_type(dci_table_reader *reader, const dc_type *table);
+/* Likewise for the elements of a root. NULL for plain bytes. */
+const dci_type *dci_read_root_type(dci_table_reader *reader, const dc_root *root);
 
 /* Refuses tables that are newer than this library. */
 dc_status dci_check_type(const dc_type *type);

@@ -258,7 +258,8 @@ static inline dci_frame frame_of(const dci_task *task, uint64_t element)
 {
     const dci_form *form = task->form;
     const dci_path *via = task->path;
-    bool numbered = via && form->array && (via->frame || via->root->count > 1);
+    bool numbered =
+        via && form->array && (via->frame || via->root->count > 1 || dci_is_nested(via->root));
     return (dci_frame){{(const void *)(task->at + element * form->size), NULL},
                        form->shape,
                        task->view + element * form->size,

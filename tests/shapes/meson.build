@@ -28,6 +28,7 @@ shape_sources = files(
   'graphs.c',
   'large.c',
   'mirrors.c',
+  'nested.c',
   'options.c',
   'routes.c',
   'steps.c',
