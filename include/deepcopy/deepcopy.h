@@ -48,6 +48,10 @@ DC_API const char *dc_status_name(dc_status status);
 DC_API const char *dc_last_error(void);
 /* For libraries that build on this one. The arguments may include dc_last_error(). */
 DC_API void dc_set_last_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Likewise. The calls that a thread makes between these two have one line in DEEPCOPY_LOG, under
+ * the name `call`. `type` and `route` may be NULL, and `bytes` 0. dc_log_end gives `status`. */
+DC_API void dc_log_begin(const char *call, const dc_type *type, const char *route);
+DC_API dc_status dc_log_end(dc_status status, uint64_t bytes);
 
 /* ---- Options ---- */
 

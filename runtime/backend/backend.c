@@ -8,6 +8,7 @@
 #include "backend.h"
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/options.h"
 #include "base/phase.h"
 
@@ -68,8 +69,15 @@ dc_status dci_open_device_at(dci_device *device, const dci_options *options, con
     return DC_OK;
 }
 
+static void log_totals(dci_device *device)
+{
+    if (device->options.is_logged)
+        dci_log_totals(&device->totals, &device->logged);
+}
+
 void dci_close_device(dci_device *device)
 {
+    log_totals(device);
     if (device->last_call) {
         int previous;
         DCI_QUIETLY((void)switch_context(device, &previous));
@@ -126,6 +134,7 @@ void dci_leave_device(dci_device *device, int previous)
     if (device->last_call && !device->is_capturing)
         DCI_QUIETLY(mark_end_of_call(device));
     device->is_capturing = false;
+    log_totals(device);
     restore_context(device, previous);
 }
 

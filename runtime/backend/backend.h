@@ -81,6 +81,7 @@ struct dci_device {
     void *context; /* CUDA's */
     dci_options options;
     dc_stats totals; /* the running ones */
+    dc_stats logged; /* as far as lines of the log have had them */
     bool has_per_thread_stream;
     void *last_call; /* with such a stream: an event that follows the latest call's work */
     bool leaves_on_close;

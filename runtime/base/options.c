@@ -2,6 +2,7 @@
 
 #include "cache.h"
 #include "error.h"
+#include "log.h"
 #include "parallel.h"
 
 #include <stdlib.h>
@@ -76,7 +77,7 @@ static bool apply_debug_word(const char *word, size_t length, dci_options *optio
     return true;
 }
 
-static bool is_on(const char *variable)
+bool dci_is_variable_on(const char *variable)
 {
     const char *value = getenv(variable);
     return value && *value && strcmp(value, "0") != 0;
@@ -84,8 +85,9 @@ static bool is_on(const char *variable)
 
 static dc_status read_environment(dci_options *options)
 {
-    options->flags |= is_on("DEEPCOPY_CHECK") ? DC_CHECK : 0;
-    options->flags |= is_on("DEEPCOPY_PIPELINE") ? DC_PIPELINE : 0;
+    options->flags |= dci_is_variable_on("DEEPCOPY_CHECK") ? DC_CHECK : 0;
+    options->flags |= dci_is_variable_on("DEEPCOPY_PIPELINE") ? DC_PIPELINE : 0;
+    options->is_logged = dci_is_log_wanted();
     for (const char *word = getenv("DEEPCOPY_DEBUG"); word && *word;) {
         size_t length = strcspn(word, ",");
         if (!apply_debug_word(word, length, options))

@@ -29,6 +29,8 @@ typedef struct {
     size_t max_bytes;
     int threads;
 
+    bool is_logged; /* so that the calls on a mirror need not search the environment */
+
     /* From DEEPCOPY_DEBUG, which docs/architecture.md describes. */
     unsigned fast_paths; /* those that are on */
     size_t chunk_bytes;  /* 0 unless it is set */
@@ -44,6 +46,8 @@ static inline bool dci_mallocs(const dci_options *options)
     return options->flags & DCI_MALLOC_FLAGS;
 }
 
+/* Whether this variable of the environment is set, to anything but "" and "0". */
+bool dci_is_variable_on(const char *variable);
 /* `given` may be NULL. */
 dc_status dci_resolve_options(const dc_options *given, dci_options *options);
 

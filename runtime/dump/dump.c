@@ -1,5 +1,6 @@
 /* dc_dump: what dc_to_device would copy. It needs no device. */
 #include "base/error.h"
+#include "base/log.h"
 #include "base/options.h"
 #include "report.h"
 
@@ -15,7 +16,7 @@ static dc_status print(const dci_report *report, dc_dump_format format, FILE *ou
     return DC_OK;
 }
 
-dc_status dc_dump(dc_root root, const dc_options *options, dc_dump_format format, FILE *out)
+static dc_status dump(dc_root root, const dc_options *options, dc_dump_format format, FILE *out)
 {
     if (!out)
         return DCI_FAIL(DC_ERR_ARGUMENT, "dc_dump: `out` is NULL");
@@ -38,4 +39,9 @@ dc_status dc_dump(dc_root root, const dc_options *options, dc_dump_format format
     dci_report_free(&report);
     dci_catalog_free(&catalog);
     return status;
+}
+
+dc_status dc_dump(dc_root root, const dc_options *options, dc_dump_format format, FILE *out)
+{
+    return DCI_LOGGED(root.type, NULL, dump(root, options, format, out));
 }

@@ -2,6 +2,7 @@
 #include "graph.h"
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/options.h"
 #include "base/parallel.h"
 #include "base/phase.h"
@@ -100,15 +101,21 @@ static dc_status copy_host(copying *c, const dc_options *given)
     DCI_TRY(dci_new_graph(c->record.layout.bytes, c->record.layout.align, &c->graph));
     dci_packing packing = {&c->record.layout, &c->record.slots, DCI_SEND,
                            options.threads,   DCI_SLOTS_CLONED, (uintptr_t)c->graph->data};
+    dci_log_bytes(c->record.layout.bytes);
     dci_pack(&packing, (dci_range){0, c->record.layout.bytes}, c->graph->data);
     return DC_OK;
 }
 
-dc_status dc_clone(dc_root root, const dc_options *options, dc_graph **graph)
+static dc_status clone_host(dc_root root, const dc_options *options, dc_graph **graph)
 {
     copying c;
     DCI_TRY(begin(&c, root, graph));
     return end(&c, copy_host(&c, options), graph);
+}
+
+dc_status dc_clone(dc_root root, const dc_options *options, dc_graph **graph)
+{
+    return DCI_LOGGED(root.type, "host", clone_host(root, options, graph));
 }
 
 enum { GROUP_PIECES = 8192 };
@@ -202,7 +209,7 @@ static dc_status copy_device(copying *c, dci_device_source *source)
     return DC_OK;
 }
 
-dc_status dc_from_device(dc_root root, const dc_options *options, dc_graph **graph)
+static dc_status from_device(dc_root root, const dc_options *options, dc_graph **graph)
 {
     copying c;
     DCI_TRY(begin(&c, root, graph));
@@ -212,4 +219,9 @@ dc_status dc_from_device(dc_root root, const dc_options *options, dc_graph **gra
         status = copy_device(&c, &source);
     dci_close_device_source(&source);
     return end(&c, status, graph);
+}
+
+dc_status dc_from_device(dc_root root, const dc_options *options, dc_graph **graph)
+{
+    return DCI_LOGGED(root.type, NULL, from_device(root, options, graph));
 }

@@ -6,6 +6,7 @@
 
 #include "allocations.h"
 #include "base/error.h"
+#include "base/log.h"
 #include "base/parallel.h"
 #include "base/phase.h"
 #include "destructors.h"
@@ -167,6 +168,8 @@ static dc_status make(maker *m)
     DCI_TRY(dci_plan_allocations(&m->allocations, &m->census, request));
     DCI_TRY(allocate(m));
     uint64_t bytes = m->record.layout.bytes;
+    if (!m->fetch)
+        dci_log_bytes(bytes);
     DCI_IN_PHASE(DCI_PHASE_PACK,
                  dci_parallel(dci_threads_for(request->options->threads, bytes, PARALLEL_BYTES),
                               dci_divide_up(bytes, PART_BYTES), copy_part, m));

@@ -2,6 +2,7 @@
 #include "load.h"
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/options.h"
 #include "describe.h"
 #include "listing.h"
@@ -46,6 +47,7 @@ static dc_status prepare(dci_loading *l, const dc_type *type, const dc_options *
                         "%s holds a copy of %" PRIu64 " bytes, which exceeds max_bytes, %zu",
                         l->image.name, bytes, l->options.max_bytes);
 
+    dci_log_bytes(h->image_bytes);
     dci_note_copy(h->image_bytes - dci_image_section(h, DCI_DATA).bytes + bytes, 0);
     l->root = dc_make_root(type, NULL, h->root_count, type ? type->size : h->root_size,
                            type ? type->align : 1, 0);
@@ -92,30 +94,38 @@ static dc_status to_mirror(dci_loading *l, dc_status status, const dc_type *type
     return finish(l, status ? status : dci_load_mirror(l, mirror));
 }
 
+static dc_status open_file(dci_loading *l, const char *path)
+{
+    dci_log_subject(path);
+    return dci_open_image_file(&l->image, path);
+}
+
 dc_status dc_deserialize(const void *image, size_t bytes, const dc_type *type,
                          const dc_options *options, dc_graph **graph)
 {
     dci_loading l = {0};
-    return to_graph(&l, dci_open_image(&l.image, image, bytes), type, options, graph);
+    return DCI_LOGGED(type, "image",
+                      to_graph(&l, dci_open_image(&l.image, image, bytes), type, options, graph));
 }
 
 dc_status dc_load(const char *path, const dc_type *type, const dc_options *options,
                   dc_graph **graph)
 {
     dci_loading l = {0};
-    return to_graph(&l, dci_open_image_file(&l.image, path), type, options, graph);
+    return DCI_LOGGED(type, "file", to_graph(&l, open_file(&l, path), type, options, graph));
 }
 
 dc_status dc_deserialize_to_device(const void *image, size_t bytes, const dc_type *type,
                                    const dc_options *options, dc_mirror **mirror)
 {
     dci_loading l = {0};
-    return to_mirror(&l, dci_open_image(&l.image, image, bytes), type, options, mirror);
+    return DCI_LOGGED(type, "image",
+                      to_mirror(&l, dci_open_image(&l.image, image, bytes), type, options, mirror));
 }
 
 dc_status dc_load_to_device(const char *path, const dc_type *type, const dc_options *options,
                             dc_mirror **mirror)
 {
     dci_loading l = {0};
-    return to_mirror(&l, dci_open_image_file(&l.image, path), type, options, mirror);
+    return DCI_LOGGED(type, "file", to_mirror(&l, open_file(&l, path), type, options, mirror));
 }

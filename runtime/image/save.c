@@ -1,5 +1,6 @@
 /* dc_save: a new file is written and synced beside the old one, and then takes its name. */
 #include "base/error.h"
+#include "base/log.h"
 #include "writer.h"
 
 #include <errno.h>
@@ -189,14 +190,20 @@ static dc_status save(dci_draft *draft, const char *path)
     return DC_OK;
 }
 
-dc_status dc_save(dc_root root, const char *path, const dc_options *options)
+static dc_status save_root(dc_root root, const char *path, const dc_options *options)
 {
     if (!path)
         return DCI_FAIL(DC_ERR_ARGUMENT, "the path is NULL");
+    dci_log_subject(path);
     dci_draft draft;
     dc_status status = dci_draft_image(&draft, root, options);
     if (!status)
         status = save(&draft, path);
     dci_draft_free(&draft);
     return status;
+}
+
+dc_status dc_save(dc_root root, const char *path, const dc_options *options)
+{
+    return DCI_LOGGED(root.type, "file", save_root(root, path, options));
 }

@@ -3,6 +3,7 @@
 #include "writer.h"
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/options.h"
 #include "base/parallel.h"
 #include "describe.h"
@@ -208,6 +209,7 @@ static void write_part(void *state, size_t part, int thread)
 int dci_write_image(dci_draft *draft, dci_image_sink *sink, void *state)
 {
     dci_image_header *h = &draft->header;
+    dci_log_bytes(h->image_bytes);
     int threads = dci_threads_for(draft->threads, h->image_bytes, PARALLEL_BYTES);
     writing w = {.draft = draft,
                  .sink = sink,
@@ -247,7 +249,7 @@ static dc_status write_to_memory(dci_draft *draft, void **image, size_t *bytes)
     return DC_OK;
 }
 
-dc_status dc_serialize(dc_root root, const dc_options *options, void **image, size_t *bytes)
+static dc_status serialize(dc_root root, const dc_options *options, void **image, size_t *bytes)
 {
     if (image)
         *image = NULL;
@@ -262,4 +264,9 @@ dc_status dc_serialize(dc_root root, const dc_options *options, void **image, si
         status = write_to_memory(&draft, image, bytes);
     dci_draft_free(&draft);
     return status;
+}
+
+dc_status dc_serialize(dc_root root, const dc_options *options, void **image, size_t *bytes)
+{
+    return DCI_LOGGED(root.type, "image", serialize(root, options, image, bytes));
 }

@@ -19,8 +19,8 @@ dc_status dci_finish_call(dc_mirror *mirror)
     return DC_OK;
 }
 
-static dc_status run(dc_mirror *mirror, const char *call, dci_operation *operation,
-                     const void *argument, bool may_capture)
+static dc_status run_on_device(dc_mirror *mirror, const char *call, dci_operation *operation,
+                               const void *argument, bool may_capture)
 {
     if (!mirror)
         return DCI_FAIL(DC_ERR_ARGUMENT, "%s: the mirror is NULL", call);
@@ -32,6 +32,25 @@ static dc_status run(dc_mirror *mirror, const char *call, dci_operation *operati
     dc_status status = operation(mirror, argument);
     dci_leave_device(device, previous);
     return status;
+}
+
+bool dci_begin_logged_call(const dc_mirror *mirror, const char *call)
+{
+    if (mirror && !mirror->device.options.is_logged)
+        return false;
+    dc_log_begin(call, NULL, NULL);
+    dci_log_root(mirror ? dci_root_name(mirror->roots) : "");
+    return true;
+}
+
+static dc_status run(dc_mirror *mirror, const char *call, dci_operation *operation,
+                     const void *argument, bool may_capture)
+{
+    const bool is_logged = dci_begin_logged_call(mirror, call);
+    dc_status status = run_on_device(mirror, call, operation, argument, may_capture);
+    if (is_logged && !status)
+        dci_give_hint(mirror);
+    return is_logged ? dc_log_end(status, 0) : status;
 }
 
 dc_status dci_on_device(dc_mirror *mirror, const char *call, dci_operation *operation,

@@ -4,6 +4,7 @@
 #include "base/cache.h"
 #include "base/copy.h"
 #include "base/error.h"
+#include "base/log.h"
 #include "types/tables.h"
 
 static dc_status check_elements(const dc_root *root, dc_var variable, size_t first)
@@ -50,6 +51,8 @@ static dc_status copy_elements(dci_device *device, dc_root root, char *elements,
 static dc_status transfer(dc_root root, dc_var variable, size_t first, const dc_options *options,
                           dci_way way)
 {
+    if (way == DCI_TO_HOST && root.input)
+        return DCI_FAIL(DC_ERR_ARGUMENT, "dc_read can't write to elements that are const or DC_IN");
     DCI_TRY(dci_check_variable(variable));
     DCI_TRY(dci_resolve_root(&root));
     DCI_TRY(check_elements(&root, variable, first));
@@ -65,12 +68,10 @@ static dc_status transfer(dc_root root, dc_var variable, size_t first, const dc_
 
 dc_status dc_read(dc_root to, dc_var from, size_t first_element, const dc_options *options)
 {
-    if (to.input)
-        return DCI_FAIL(DC_ERR_ARGUMENT, "dc_read can't write to elements that are const or DC_IN");
-    return transfer(to, from, first_element, options, DCI_TO_HOST);
+    return DCI_LOGGED(to.type, NULL, transfer(to, from, first_element, options, DCI_TO_HOST));
 }
 
 dc_status dc_write(dc_var to, size_t first_element, dc_root from, const dc_options *options)
 {
-    return transfer(from, to, first_element, options, DCI_TO_DEVICE);
+    return DCI_LOGGED(from.type, NULL, transfer(from, to, first_element, options, DCI_TO_DEVICE));
 }

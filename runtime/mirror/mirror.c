@@ -74,8 +74,11 @@ void dc_release(dc_mirror *mirror)
 {
     if (!mirror)
         return;
+    const bool is_logged = dci_begin_logged_call(mirror, __func__);
     DCI_QUIETLY(release_device_side(mirror));
     free_mirror(mirror);
+    if (is_logged)
+        (void)dc_log_end(DC_OK, 0);
 }
 
 dc_status dci_send_first(dc_mirror *mirror, dci_record *record, dci_timing timing)
@@ -120,24 +123,26 @@ static dc_status to_device(const dc_root *roots, size_t count, const dc_options 
         return status;
     }
     dci_keep_host_shape(made);
+    if (resolved.is_logged)
+        dci_give_hint(made);
     *mirror = made;
     return DC_OK;
 }
 
 dc_status dc_to_device(dc_root root, const dc_options *options, dc_mirror **mirror)
 {
-    return to_device(&root, 1, options, DCI_WAIT, mirror);
+    return DCI_LOGGED(root.type, NULL, to_device(&root, 1, options, DCI_WAIT, mirror));
 }
 
 dc_status dc_to_device_async(dc_root root, const dc_options *options, dc_mirror **mirror)
 {
-    return to_device(&root, 1, options, DCI_ASYNC, mirror);
+    return DCI_LOGGED(root.type, NULL, to_device(&root, 1, options, DCI_ASYNC, mirror));
 }
 
 dc_status dc_to_device_many(const dc_root *roots, size_t count, const dc_options *options,
                             dc_mirror **mirror)
 {
-    return to_device(roots, count, options, DCI_WAIT, mirror);
+    return DCI_LOGGED(NULL, NULL, to_device(roots, count, options, DCI_WAIT, mirror));
 }
 
 void *dc_device_ptr(const dc_mirror *mirror)
@@ -170,7 +175,7 @@ void *dc_host_address(const dc_mirror *mirror, const void *device)
     return (void *)dci_host_address(mirror, (uintptr_t)device);
 }
 
-dc_status dc_device_value(const dc_mirror *mirror, void *out, size_t bytes)
+static dc_status device_value(const dc_mirror *mirror, void *out, size_t bytes)
 {
     if (!mirror || !out)
         return DCI_FAIL(DC_ERR_ARGUMENT, "dc_device_value: %s is NULL",
@@ -185,6 +190,13 @@ dc_status dc_device_value(const dc_mirror *mirror, void *out, size_t bytes)
         return DCI_FAIL(DC_ERR_LIMIT, "%s: a root of more than 1 MiB is not kept as a value", name);
     memcpy(out, mirror->root_value, bytes);
     return DC_OK;
+}
+
+dc_status dc_device_value(const dc_mirror *mirror, void *out, size_t bytes)
+{
+    const bool is_logged = dci_begin_logged_call(mirror, __func__);
+    dc_status status = device_value(mirror, out, bytes);
+    return is_logged ? dc_log_end(status, bytes) : status;
 }
 
 dc_stats dc_get_stats(const dc_mirror *mirror)

@@ -3,6 +3,7 @@
 #define DCI_MIRROR_H
 
 #include "base/error.h"
+#include "base/log.h"
 #include "part/names.h"
 #include "record/scratch.h"
 #include "transfer/direct.h"
@@ -10,6 +11,13 @@
 
 typedef struct dci_pending_fetch dci_pending_fetch;
 typedef struct dci_pin_state dci_pin_state;
+
+/* What hints.c remembers of the calls so far. */
+typedef struct {
+    unsigned given; /* flags */
+    uint64_t layouts, payload_bytes;
+    uint64_t updates, large_transfers; /* since those two last changed */
+} dci_hints;
 
 struct dc_mirror {
     dci_device device;
@@ -36,6 +44,7 @@ struct dc_mirror {
     char *root_variable; /* the variable that the first root lives in, if any */
     DCI_ARRAY_OF(void *) pointer_variables; /* those that hold dc_device_ptr */
     dci_table host_shape; /* with DC_CHECK: the host's pointers as of the last transfer */
+    dci_hints hints;
 };
 
 #define DCI_EVERYTHING ((dci_range){0, UINT64_MAX})
@@ -110,12 +119,20 @@ dc_status dci_on_device(dc_mirror *mirror, const char *call, dci_operation *oper
 /* The same for one that a CUDA graph may capture. */
 dc_status dci_on_device_or_capture(dc_mirror *mirror, const char *call, dci_operation *operation,
                                    const void *argument);
+/* Starts the log's line for a call on a mirror, which may be NULL. If it gives true, dc_log_end
+ * must follow. */
+bool dci_begin_logged_call(const dc_mirror *mirror, const char *call);
 /* Refuses a mirror that was loaded from an image. */
 dc_status dci_need_host(const dc_mirror *mirror);
 /* The request to walk the host's side. */
 dci_request dci_host_request(const dc_mirror *mirror);
 /* Waits for the stream, and frees the staging for other use. */
 dc_status dci_finish_call(dc_mirror *mirror);
+
+/* ---- hints.c ---- */
+
+/* At the end of a logged call that has succeeded. */
+void dci_give_hint(dc_mirror *mirror);
 
 /* ---- views.c ---- */
 

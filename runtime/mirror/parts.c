@@ -96,6 +96,7 @@ static dc_status move_spans(dc_mirror *mirror, const part_call *call, dci_spans 
 
 static dc_status move_part(dc_mirror *mirror, const void *argument)
 {
+    dci_log_subject(((const part_call *)argument)->part->source_text);
     dci_spans spans = {0};
     dc_status status = move_spans(mirror, argument, &spans);
     DCI_FREE(&spans);
@@ -149,18 +150,25 @@ static dc_status value_by_record(const dc_mirror *mirror, const dci_span *span, 
     return DC_OK;
 }
 
-dc_status dc_device_value_of(const dc_mirror *mirror, const void *host, void *out, size_t bytes)
+static dc_status value_of(const dc_mirror *mirror, const char *call, const void *host, void *out,
+                          size_t bytes)
 {
     if (!mirror || (bytes && !out))
-        return DCI_FAIL(DC_ERR_ARGUMENT, "%s: %s is NULL", __func__,
-                        mirror ? "`out`" : "the mirror");
+        return DCI_FAIL(DC_ERR_ARGUMENT, "%s: %s is NULL", call, mirror ? "`out`" : "the mirror");
     DCI_TRY(dci_need_host(mirror));
     if (bytes > DCI_MAX_BYTES || (uintptr_t)host + bytes < bytes)
-        return DCI_FAIL(DC_ERR_ARGUMENT, "%s: the %zu bytes at %p are outside the mirror", __func__,
+        return DCI_FAIL(DC_ERR_ARGUMENT, "%s: the %zu bytes at %p are outside the mirror", call,
                         bytes, host);
-    const dci_span span = {.first = (uintptr_t)host, .run = bytes, .count = 1, .text = __func__};
+    const dci_span span = {.first = (uintptr_t)host, .run = bytes, .count = 1, .text = call};
     if (!bytes)
         return DC_OK;
     return (dci_is_record_behind(mirror) ? value_by_inventory : value_by_record)(mirror, &span,
                                                                                  out);
+}
+
+dc_status dc_device_value_of(const dc_mirror *mirror, const void *host, void *out, size_t bytes)
+{
+    const bool is_logged = dci_begin_logged_call(mirror, __func__);
+    dc_status status = value_of(mirror, __func__, host, out, bytes);
+    return is_logged ? dc_log_end(status, bytes) : status;
 }

@@ -111,6 +111,7 @@ static dc_status update_any_shape(dc_mirror *mirror, dci_timing timing)
     if (mirror->record.stale.directions && mirror->catalog.has_out)
         DCI_TRY(dci_refresh(&mirror->record, dci_host_request(mirror), false, DCI_CHEAP_RUNS));
     update u = {.mirror = mirror, .timing = timing};
+    mirror->hints.updates++;
     dci_record record;
     dc_status status = dci_make_record(&record, dci_host_request(mirror), inherit_scratch, &u);
     if (!status)

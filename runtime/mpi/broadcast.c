@@ -53,6 +53,7 @@ static dc_status share_image(broadcast *b, dc_root root, MPI_Comm comm, const dc
 dc_status dc_mpi_bcast(dc_root root, int from, MPI_Comm comm, const dc_options *options,
                        dc_graph **graph)
 {
+    dc_log_begin(__func__, root.type, "MPI");
     if (graph)
         *graph = NULL;
     broadcast b = {.from = from};
@@ -66,12 +67,13 @@ dc_status dc_mpi_bcast(dc_root root, int from, MPI_Comm comm, const dc_options *
         dci_discard_graph(*graph);
         *graph = NULL;
     }
-    return status;
+    return dci_mpi_log_end(status, &b.payload);
 }
 
 dc_status dc_mpi_bcast_to_device(dc_root root, int from, MPI_Comm comm, const dc_options *options,
                                  dc_mirror **mirror)
 {
+    dc_log_begin(__func__, root.type, "MPI");
     if (mirror)
         *mirror = NULL;
     broadcast b = {.from = from};
@@ -85,5 +87,5 @@ dc_status dc_mpi_bcast_to_device(dc_root root, int from, MPI_Comm comm, const dc
         dc_release(*mirror);
         *mirror = NULL;
     }
-    return status;
+    return dci_mpi_log_end(status, &b.payload);
 }

@@ -142,16 +142,19 @@ static dc_status receive_image(receiver *r, const dc_type *type, const dc_option
 dc_status dc_mpi_recv(const dc_type *type, int from, int tag, MPI_Comm comm, MPI_Status *status,
                       const dc_options *options, dc_graph **graph)
 {
+    dc_log_begin(__func__, type, "MPI");
     if (graph)
         *graph = NULL;
     MPI_Status ignored;
     if (status == MPI_STATUS_IGNORE || !status)
         status = &ignored;
     receiver r = {0};
-    DCI_TRY(dci_open_channel(&r.channel, DCI_INCOMING, comm, from, tag));
-    if (from == MPI_PROC_NULL)
-        return dci_mpi_check(MPI_Recv(NULL, 0, MPI_BYTE, from, tag, comm, status));
-    dc_status result = receive_offer(&r, status);
+    dc_status result = dci_open_channel(&r.channel, DCI_INCOMING, comm, from, tag);
+    if (!result && from == MPI_PROC_NULL)
+        result = dci_mpi_check(MPI_Recv(NULL, 0, MPI_BYTE, from, tag, comm, status));
+    if (result || from == MPI_PROC_NULL)
+        return dc_log_end(result, 0);
+    result = receive_offer(&r, status);
     if (!result)
         result = receive_image(&r, type, options, graph);
     dci_unlock_channel(&r.channel);
@@ -160,5 +163,5 @@ dc_status dc_mpi_recv(const dc_type *type, int from, int tag, MPI_Comm comm, MPI
         dci_discard_graph(*graph);
         *graph = NULL;
     }
-    return result;
+    return dci_mpi_log_end(result, &r.payload);
 }

@@ -108,18 +108,25 @@ static void finish(sender *s)
     dci_mpi_free(&s->payload);
 }
 
-dc_status dc_mpi_send(dc_root root, int to, int tag, MPI_Comm comm, const dc_options *options)
+static dc_status send_root(sender *s, dc_root root, int to, int tag, MPI_Comm comm,
+                           const dc_options *options)
 {
-    sender s = {.stage = WAITING_FOR_CHANNEL};
-    DCI_TRY(dci_open_channel(&s.channel, DCI_OUTGOING, comm, to, tag));
+    DCI_TRY(dci_open_channel(&s->channel, DCI_OUTGOING, comm, to, tag));
     if (to == MPI_PROC_NULL)
         return DC_OK;
-    start(&s, root, options);
+    start(s, root, options);
     dc_status status;
-    while (!(status = advance(&s)) && s.stage != DONE)
+    while (!(status = advance(s)) && s->stage != DONE)
         (void)sched_yield();
-    finish(&s);
+    finish(s);
     DCI_TRY(status);
-    DCI_TRY((dc_status)s.offer.report.status);
-    return dci_mpi_fail_as(&s.refusal.report);
+    DCI_TRY((dc_status)s->offer.report.status);
+    return dci_mpi_fail_as(&s->refusal.report);
+}
+
+dc_status dc_mpi_send(dc_root root, int to, int tag, MPI_Comm comm, const dc_options *options)
+{
+    dc_log_begin(__func__, root.type, "MPI");
+    sender s = {.stage = WAITING_FOR_CHANNEL};
+    return dci_mpi_log_end(send_root(&s, root, to, tag, comm, options), &s.payload);
 }

@@ -10,6 +10,7 @@
 #include "direct.h"
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/phase.h"
 #include "route.h"
 
@@ -250,6 +251,7 @@ static dc_status move_runs(dci_direct *d, dci_gate gate)
     const bool to_host = d->way == DCI_TO_HOST, copies = !gate.word && !device->is_capturing;
     if (dci_pinned_of(d)->claim.is_lost)
         return DCI_FAIL(DC_ERR_MEMORY, "the source could not be kept pinned: call again");
+    dci_log_route(device->is_capturing ? DCI_LOG_CAPTURED : DCI_LOG_DIRECT);
     for (size_t i = 0; copies && i < d->copies.count; i++) {
         char *host = (char *)d->copies.data[i].from, *arena = (char *)d->copies.data[i].to;
         DCI_TRY(dci_device_copy(device, to_host ? host : arena, to_host ? arena : host,

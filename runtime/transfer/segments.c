@@ -8,6 +8,7 @@
 
 #include "base/copy.h"
 #include "base/error.h"
+#include "base/log.h"
 #include "base/parallel.h"
 #include "base/phase.h"
 #include "pack.h"
@@ -290,6 +291,7 @@ dc_status dci_scatter(dci_scattered *t, dci_timing timing)
         step = bytes;
     if (!bytes && !t->moves.count)
         return DC_OK;
+    dci_log_route(bytes > step ? DCI_LOG_PIPELINED : DCI_LOG_STAGED);
     do {
         dci_buffer *buffer;
         DCI_TRY(queue_chunk(t, (dci_range){at, dci_min(at + step, bytes)}, false, &buffer));
@@ -306,6 +308,8 @@ dc_status dci_gather_segments(dci_scattered *t)
     dci_buffer *buffer;
     if (!bytes)
         return DC_OK;
+    if (!t->gate.word)
+        dci_log_route(DCI_LOG_STAGED);
     DCI_TRY(queue_chunk(t, (dci_range){0, bytes}, true, &buffer));
     t->gathered = buffer->mapping.memory;
     return DC_OK;

@@ -8,6 +8,7 @@
 #include "transfer.h"
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/parallel.h"
 #include "base/phase.h"
 #include "fetch.h"
@@ -200,11 +201,18 @@ static void lead(void *state)
     p->failed = p->status != DC_OK;
 }
 
+static void log_route(const dci_transfer *t)
+{
+    if (t->range.from < t->range.to)
+        dci_log_route(t->whole ? DCI_LOG_STAGED : DCI_LOG_PIPELINED);
+}
+
 dc_status dci_send(dci_transfer *t, dci_timing timing)
 {
     if (t->range.from >= t->range.to)
         return t->prepare ? t->prepare(t) : DC_OK;
     DCI_TRY(choose_buffers(t, DCI_HOST_WRITES));
+    log_route(t);
     uint64_t bytes = t->range.to - t->range.from;
     pipeline p = {.t = t,
                   .buffers = t->whole ? t->whole : t->staging->buffers,
@@ -237,6 +245,7 @@ dc_status dci_prepare_to_receive(dci_transfer *t)
 dc_status dci_start_receiving(dci_transfer *t)
 {
     DCI_TRY(dci_prepare_to_receive(t));
+    log_route(t);
     return t->whole ? ask(t, t->whole, t->range) : DC_OK;
 }
 

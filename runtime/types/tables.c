@@ -7,6 +7,7 @@
 #include "tables.h"
 
 #include "base/error.h"
+#include "base/log.h"
 
 static const size_t type_sizes[] = {[1] = 72, [2] = 80, [3] = 96};
 
@@ -226,6 +227,7 @@ const char *dci_root_name(const dc_root *root)
 
 dc_status dci_resolve_root(dc_root *root)
 {
+    dci_log_root(dci_root_name(root));
     DCI_TRY(check_lookup(root->lookup));
     DCI_TRY(dci_check_type(root->type));
     if (root->type) {

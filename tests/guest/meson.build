@@ -1,7 +1,7 @@
 # How the library shares a process and a machine: threads, memory, limits and sandboxes.
 
 guest = executable('guest',
-  'cgroups.c', 'memory.c', 'sandbox.c', 'threads.c',
+  'cgroups.c', 'log.c', 'memory.c', 'sandbox.c', 'threads.c',
   include_directories: runtime_include,
   dependencies: [specimen_dep, watched_dep])
 foreach backend, settings : test_backends

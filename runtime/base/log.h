@@ -1,0 +1,38 @@
+/* DEEPCOPY_LOG: a line for each public call. The call's code, in any layer, adds what it knows to
+ * the thread's line. Calls that it makes itself add to the same line. */
+#ifndef DCI_LOG_H
+#define DCI_LOG_H
+
+#include <deepcopy/deepcopy.h>
+#include <stdbool.h>
+
+/* Gives the status of `work`, which is all of the public function that this stands in. */
+#define DCI_LOGGED(type, route, work) (dc_log_begin(__func__, type, route), dc_log_end(work, 0))
+
+/* Whether dc_log_begin would start a line. It searches the environment. */
+bool dci_is_log_wanted(void);
+
+/* The rest do nothing unless the thread has a line. Their texts must last until the call ends. */
+
+typedef enum {
+    DCI_LOG_STAGED = 1,
+    DCI_LOG_PIPELINED = 2,
+    DCI_LOG_DIRECT = 4,
+    DCI_LOG_CAPTURED = 8,
+} dci_logged_route;
+
+void dci_log_route(dci_logged_route route);
+/* The first name that this is given replaces that of the type. */
+void dci_log_root(const char *name);
+/* What the call was given besides the root: a part, or a file's name. */
+void dci_log_subject(const char *text);
+/* The size of a graph or an image. Without it, the line has the bytes that a device moved. */
+void dci_log_bytes(uint64_t bytes);
+/* Adds what a device's `totals` have gained on `logged`, and brings that up to date. */
+void dci_log_totals(const dc_stats *totals, dc_stats *logged);
+void dci_log_hint(const char *text);
+
+/* The bytes that the call has moved to and from devices, if they all took this route; else 0. */
+uint64_t dci_logged_bytes(dci_logged_route route);
+
+#endif
