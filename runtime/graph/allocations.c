@@ -75,16 +75,24 @@ static dci_key key_of(const dci_allocations *all, const dci_row *row, uintptr_t 
     return (dci_key){{seam, array, row->array_is_member, row->level}};
 }
 
+static uintptr_t end_of(const dci_census *census, const dci_row *row)
+{
+    const dci_ranges *wholes = &census->flexible_structs;
+    size_t i = row->is_flexible ? DCI_LOWER_BOUND(wholes, row->addresses.from) : wholes->count;
+    return i < wholes->count && wholes->data[i].from == row->addresses.from ? wholes->data[i].to
+                                                                            : row->addresses.to;
+}
+
 /* False if there is no memory. */
 static bool mark_joined(dci_allocations *all, const dci_census *census, dci_source *source,
                         dci_table *row_ends)
 {
     DCI_EACH (row, &census->rows) {
         size_t next = dci_allocation_of(all, row->addresses.from) + 1;
-        if (!touches_previous(all, next, source) ||
-            all->sources.data[next].from != row->addresses.to)
+        uintptr_t end = end_of(census, row);
+        if (!touches_previous(all, next, source) || all->sources.data[next].from != end)
             continue;
-        dci_key key = key_of(all, row, row->addresses.to);
+        dci_key key = key_of(all, row, end);
         uint64_t *entry = dci_table_place(row_ends, &key);
         if (!entry)
             return false;
@@ -122,7 +130,8 @@ dc_status dci_plan_allocations(dci_allocations *allocations, dci_census *census,
                                const dci_request *request)
 {
     *allocations = (dci_allocations){0};
-    if (!DCI_SORT(&census->extents, request->options))
+    if (!DCI_SORT(&census->extents, request->options) ||
+        !DCI_SORT(&census->flexible_structs, request->options))
         return DCI_NO_MEMORY();
     DCI_EACH (extent, &census->extents)
         DCI_TRY(add_extent(allocations, *extent,

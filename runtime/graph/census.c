@@ -25,7 +25,8 @@ static bool add_row(dci_census *census, const dci_observation *seen)
     const dci_member *member = path->field->member;
     dci_row row = {.addresses = {seen->start, seen->start + seen->bytes},
                    .array = address_of(path->frame, path->field),
-                   .level = path->depth};
+                   .level = path->depth,
+                   .is_flexible = seen->form->flexible};
     /* The elements of a root that is a typedef of a pointer are an array of pointers too. */
     if (path->frame->shape->type->kind == DC_KIND_ALIAS)
         return DCI_PUSH(&census->rows, row);
@@ -91,7 +92,12 @@ static dc_status observe(dci_observer *observer, const dci_observation *seen)
     if (seen->bytes &&
         !DCI_PUSH(&census->extents, dci_make_extent(seen->start, seen->bytes, seen->form->id)))
         return DCI_NO_MEMORY();
-    return !seen->slot || add_slot(census, seen) ? DC_OK : DCI_NO_MEMORY();
+    bool added = true;
+    if (seen->slot)
+        added = add_slot(census, seen);
+    else if (seen->path->frame && census->lists_rows)
+        added = dci_add_range(&census->flexible_structs, seen->start, seen->start + seen->bytes);
+    return added ? DC_OK : DCI_NO_MEMORY();
 }
 
 void dci_open_census(dci_census *census, dci_request *request)
@@ -107,6 +113,7 @@ void dci_close_census(dci_census *census)
 {
     DCI_FREE(&census->extents);
     DCI_FREE(&census->rows);
+    DCI_FREE(&census->flexible_structs);
     DCI_FREE(&census->nulls);
     DCI_FREE(&census->pointers);
     DCI_FREE(&census->null_ends);

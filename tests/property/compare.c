@@ -233,7 +233,8 @@ static bool is_right_translation(const survey *s, const copy *c, const slot *p, 
     if (holding && found == value + holding->delta)
         return true;
     if (ending && found == value + ending->delta)
-        return p->kind != SLOT_FOLLOWED && (!holding || p->kind != SLOT_LOOSE || c->in_place);
+        return p->kind != SLOT_FOLLOWED &&
+               (!holding || (!c->mallocs && p->kind != SLOT_LOOSE) || c->in_place);
     return !found && !holding && (!ending || p->kind == SLOT_LOOSE);
 }
 
@@ -249,6 +250,8 @@ static bool is_right_pointer(const survey *s, const copy *c, const slot *p, uint
     case SLOT_EMPTY:
         if (may_stay && found == value)
             return true;
+        if (c->mallocs)
+            return !found && !must_stay;
         return is_right_translation(s, c, p, value, found) && (found || !must_stay);
     case SLOT_HOST:
         return found == (c->keeps_host ? value : 0) || (may_stay && found == value);
@@ -279,6 +282,8 @@ void compare_copy(survey *s, const copy *c)
         locate_extents(s, c);
     EACH (block, b, s->blocks) {
         locate_block(s, b);
+        if (c->mallocs)
+            continue;
         /* A send leaves bytes where they are, even if what had them placed there has gone. */
         if (!c->piecemeal || !block_holding(c->old_survey, b->start))
             check_block_start(s, b);

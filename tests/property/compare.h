@@ -8,6 +8,7 @@ typedef struct {
     const space *arena; /* a snapshot; NULL for a graph, which is read where it lies */
     uintptr_t roots[MAX_ROOTS];
     bool keeps_host;   /* DC_HOST pointers keep their values */
+    bool mallocs;      /* each block of the survey is allocated apart, unless it is a row */
     bool omits_output; /* DC_OUT extents were not sent */
     bool in_place;     /* all lies where it was last found, reachable or not */
     bool piecemeal;    /* sends have placed it, so blocks that touch may have been parted */

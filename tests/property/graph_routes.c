@@ -1,4 +1,5 @@
 /* The routes that have one root and no way back: clone, from the device, and images. */
+#include "allocations.h"
 #include "trial.h"
 
 static graph first_root_of(const graph *g)
@@ -8,18 +9,38 @@ static graph first_root_of(const graph *g)
     return single;
 }
 
+enum { MALLOC_FLAGS = DC_MALLOC_EXTENTS | DC_MALLOC_BLOCKS };
+
+/* Adds a malloc flag at times, unless the oracle couldn't tell what to free. */
+static dc_options graph_options(trial *t, const survey *s)
+{
+    dc_options options = t->options;
+    unsigned flag = ONE_OF(&t->dice, unsigned, 0, 0, 0, DC_MALLOC_EXTENTS, DC_MALLOC_BLOCKS);
+    options.flags |= s->undecided ? 0 : flag;
+    return options;
+}
+
 /* Frees the graph. */
-static void check_graph(trial *t, survey *s, dc_status status, dc_graph *result, bool keeps_host)
+static void check_graph(trial *t, const survey *whole, const dc_options *options, dc_status status,
+                        dc_graph *result, bool keeps_host)
 {
     REQUIRE((status == DC_OK) == (result != NULL), "%s, and a handle of %p", dc_status_name(status),
             (void *)result);
-    if (check_status(s, status)) {
+    bool mallocs = options->flags & MALLOC_FLAGS;
+    survey s = mallocs ? survey_allocations(whole) : *whole;
+    tally *n = &t->shop->tally;
+    if (check_status(&s, status)) {
         REQUIRE(dc_graph_count(result) == t->graph.roots->count, "%zu roots",
                 dc_graph_count(result));
-        compare_copy(
-            s, &(copy){.roots = {(uintptr_t)dc_graph_root(result)}, .keeps_host = keeps_host});
-        t->shop->tally.graph_copies++;
+        compare_copy(&s, &(copy){.roots = {(uintptr_t)dc_graph_root(result)},
+                                 .keeps_host = keeps_host,
+                                 .mallocs = mallocs});
+        n->graph_copies++;
+        n->malloc_graphs += mallocs;
+        n->joined_rows += mallocs ? free_allocations(&s, options->flags & DC_MALLOC_BLOCKS) : 0;
     }
+    if (mallocs)
+        free(s.blocks.at);
     dc_graph_free(result);
 }
 
@@ -27,21 +48,22 @@ static void try_clone(trial *t, survey *s)
 {
     report_step("dc_clone");
     dc_graph *clone = NULL;
+    dc_options options = graph_options(t, s);
     fence(s);
-    dc_status status = dc_clone(library_root(t, t->graph.roots), &t->options, &clone);
+    dc_status status = dc_clone(library_root(t, t->graph.roots), &options, &clone);
     unfence(s);
-    check_graph(t, s, status, clone, true);
+    check_graph(t, s, &options, status, clone, true);
 }
 
 /* A pointer that the copy makes NULL ends its DC_UNTIL early there. DC_CHECK then rightly finds
- * that nothing covers a DC_REF into the rest. */
-static dc_options load_options(const trial *t, const survey *s)
+ * that nothing covers a DC_REF into the rest, and a malloc flag leaves the rest out. */
+static dc_options load_options(trial *t, const survey *s)
 {
-    dc_options options = t->options;
+    dc_options options = graph_options(t, s);
     EACH (const slot, p, s->slots)
         if (p->kind != SLOT_FOLLOWED && p->kind != SLOT_NULL &&
             any_marks(s, p->address, POINTER) & CONTROL)
-            options.flags &= ~DC_CHECK;
+            options.flags &= ~(DC_CHECK | MALLOC_FLAGS);
     return options;
 }
 
@@ -60,7 +82,7 @@ static void try_bytes(trial *t, survey *s)
         dc_graph *loaded = NULL;
         status = dc_deserialize(image, bytes, first.type, &options, &loaded);
         memset(image, 0, bytes);
-        check_graph(t, s, status, loaded, false);
+        check_graph(t, s, &options, status, loaded, false);
         t->shop->tally.images++;
     }
     free(image);
@@ -76,10 +98,11 @@ static void try_file(trial *t, survey *s)
     report_step("dc_load");
     dc_graph *loaded = NULL;
     dc_status status = dc_load(t->shop->path, first.type, &options, &loaded);
-    check_graph(t, s, status, loaded, false);
+    check_graph(t, s, &options, status, loaded, false);
 
     report_step("dc_load_to_device");
     dc_mirror *mirror = NULL;
+    options.flags &= ~(unsigned)MALLOC_FLAGS;
     require_ok(dc_load_to_device(t->shop->path, first.type, &options, &mirror));
     space arena = read_arena(t, mirror);
     compare_copy(s, &(copy){&arena, .roots = {(uintptr_t)dc_device_ptr(mirror)}});
@@ -94,8 +117,9 @@ void try_from_device(trial *t, const graph *g, const space *memory)
     survey s;
     take_survey(&s, memory, &t->graph);
     dc_graph *home = NULL;
-    dc_status status = dc_from_device(library_root(t, g->roots), &t->options, &home);
-    check_graph(t, &s, status, home, false);
+    dc_options options = graph_options(t, &s);
+    dc_status status = dc_from_device(library_root(t, g->roots), &options, &home);
+    check_graph(t, &s, &options, status, home, false);
     free_survey(&s);
     t->graph = own;
 }

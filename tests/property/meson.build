@@ -3,6 +3,7 @@ write_header = executable('write_header', 'write_header.c', link_with: property_
 
 property_sources = files(
   'aim.c',
+  'allocations.c',
   'compare.c',
   'evaluate.c',
   'graph_routes.c',

@@ -119,12 +119,14 @@ static void run_trial(workshop *shop, const family *families, uint64_t seed, uin
 static void print_tally(const tally *n)
 {
     printf("# header seed %llu: %zu graphs (%zu big, %zu rightly refused) of %zu extents; "
-           "%zu host copies, %zu images, %zu slots repointed, %zu wild pointers, "
+           "%zu host copies, %zu of them by malloc, %zu rows joined, "
+           "%zu images, %zu slots repointed, %zu wild pointers, "
            "%zu unions switched, %zu updates, %zu new arenas, %zu ranges, "
            "%zu sends, %zu new arenas by sends, %zu fetches\n",
            (unsigned long long)catalog_seed, n->graphs, n->big_graphs, n->refused, n->extents,
-           n->graph_copies, n->images, n->repointed, n->wild, n->switched, n->updates, n->layouts,
-           n->ranges, n->sends, n->layouts_by_sends, n->fetches);
+           n->graph_copies, n->malloc_graphs, n->joined_rows, n->images, n->repointed, n->wild,
+           n->switched, n->updates, n->layouts, n->ranges, n->sends, n->layouts_by_sends,
+           n->fetches);
     fflush(stdout);
 }
 
@@ -146,7 +148,8 @@ TEST(random_graphs)
     /* A generator that has gone wrong must not pass by making nothing worth copying. */
     if (count >= DEFAULT_GRAPHS)
         ck_assert(shop.tally.refused < count / 4 && shop.tally.repointed && shop.tally.wild &&
-                  shop.tally.layouts && shop.tally.layouts_by_sends && shop.tally.fetches);
+                  shop.tally.layouts && shop.tally.layouts_by_sends && shop.tally.fetches &&
+                  shop.tally.joined_rows);
 
     for (int i = 0; i < catalog_families; i++)
         free_family(&families[i]);

@@ -190,7 +190,8 @@ static void follow(walker *w, slot *s, int k, const type *t, cursor c)
                 .level = l,
                 .type = t,
                 .count = d.count,
-                .owner = c.scope.owner};
+                .owner = c.scope.owner,
+                .holder = c.scope.holder};
     c.extent = s->target = add_extent(w, e);
     if (k == innermost(m) && t->plain)
         return;

@@ -48,7 +48,7 @@ typedef struct {
     const level *level;
     const type *type;
     int64_t count;
-    uintptr_t owner;
+    uintptr_t owner, holder;
     uintptr_t copy; /* where it was last found in a copy */
 } extent;
 

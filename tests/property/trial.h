@@ -10,7 +10,7 @@
 /* How often each kind of check was reached. */
 typedef struct {
     size_t graphs, big_graphs, extents, refused, graph_copies, images, repointed, wild, switched;
-    size_t updates, layouts, ranges, sends, layouts_by_sends, fetches;
+    size_t updates, layouts, ranges, sends, layouts_by_sends, fetches, malloc_graphs, joined_rows;
 } tally;
 
 /* What all trials share. */
