@@ -1,5 +1,5 @@
 fault = executable('fault',
-  'calls.c', 'growth.c', 'images.c', 'loops.c', 'parts.c', 'pointers.c', 'trial.c',
+  'calls.c', 'growth.c', 'images.c', 'loops.c', 'malloc_graphs.c', 'parts.c', 'pointers.c', 'trial.c',
   dcgen_generator.process('scene.h', extra_args: ['-I', support_include_dir]),
   dependencies: [specimen_dep, watched_dep])
 

@@ -6,6 +6,7 @@ annotated_topics = [
   'directions',
   'expressions',
   'foreign',
+  'malloc_graphs',
   'range_costs',
   'ranges',
   'relinking',
