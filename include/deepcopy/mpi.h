@@ -20,6 +20,12 @@ DC_API dc_status dc_mpi_send(dc_root root, int to, int tag, MPI_Comm comm,
  * the sender and the tag also when the copy fails. */
 DC_API dc_status dc_mpi_recv(const dc_type *type, int from, int tag, MPI_Comm comm,
                              MPI_Status *status, const dc_options *options, dc_graph **graph);
+/* Sends and receives at once, so a ring or a swap needs no order. Each half pairs with the calls
+ * above too. A failed half fails its two ranks. Either peer may be MPI_PROC_NULL; without a sender,
+ * and after a failure, the graph is NULL. */
+DC_API dc_status dc_mpi_sendrecv(dc_root root, int to, int send_tag, const dc_type *type, int from,
+                                 int receive_tag, MPI_Comm comm, MPI_Status *status,
+                                 const dc_options *options, dc_graph **graph);
 
 /* Collective. Ranks other than `from` pass DC_ROOT(T, NULL, 0). Every rank gets a copy, and each
  * may choose either call. */

@@ -12,7 +12,7 @@ dc_status dci_open_channel(dci_channel *channel, dci_channel_end end, MPI_Comm c
     *channel = (dci_channel){.end = end, .peer = peer, .tag = tag};
     dci_group *group = &channel->group;
     DCI_TRY(dci_mpi_open_group(group, comm));
-    int *bound, known, threads;
+    int *bound, known;
     DCI_TRY_MPI(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, (void *)&bound, &known));
     int highest_tag = channel->highest_tag = known ? *bound : INT16_MAX;
     if ((peer < 0 || peer >= group->peers) && peer != MPI_PROC_NULL &&
@@ -21,9 +21,6 @@ dc_status dci_open_channel(dci_channel *channel, dci_channel_end end, MPI_Comm c
                         group->peers);
     if ((tag < 0 || tag > highest_tag) && !(end == DCI_INCOMING && tag == MPI_ANY_TAG))
         return DCI_FAIL(DC_ERR_ARGUMENT, "tag %d is not from 0 to %d", tag, highest_tag);
-    DCI_TRY_MPI(MPI_Query_thread(&threads));
-    if (peer == group->rank && !group->inter && threads != MPI_THREAD_MULTIPLE)
-        return DCI_FAIL(DC_ERR_ARGUMENT, "rank %d would wait for itself: use dc_clone", peer);
     return DC_OK;
 }
 
@@ -83,6 +80,7 @@ static int draw_refusal_tag(const dci_channel *channel)
         tag = channel->highest_tag / 4 + (int)(scattered % (uint32_t)(channel->highest_tag / 2));
         if (MPI_Iprobe(channel->peer, tag, channel->group.comm, &is_in_use, MPI_STATUS_IGNORE))
             break;
+        is_in_use |= tag == channel->busy_tag;
     }
     return tag;
 }

@@ -1,4 +1,4 @@
-/* The protocol of dc_mpi_send and dc_mpi_recv.
+/* The protocol of dc_mpi_send and dc_mpi_recv, which are also the halves of dc_mpi_sendrecv.
  *
  * The two calls are not collective, so they can't make a communicator of their own, and any tag of
  * the caller's communicator may be in use. All that they own is their channel: the caller's tag,
@@ -49,6 +49,7 @@ typedef struct dci_channel {
     dci_group group;
     dci_channel_end end;
     int peer, tag, refusal_tag, highest_tag;
+    int busy_tag;             /* the same call receives on it, so it is no refusal tag */
     struct dci_channel *next; /* among those that are locked */
 } dci_channel;
 

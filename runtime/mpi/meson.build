@@ -1,5 +1,5 @@
 deepcopy_mpi_static = static_library('deepcopy-mpi',
-  'broadcast.c', 'channel.c', 'payload.c', 'receive.c', 'send.c',
+  'broadcast.c', 'channel.c', 'exchange.c', 'payload.c', 'receive.c', 'send.c',
   include_directories: [public_include, runtime_include],
   dependencies: [mpi_dep, threads_dep],
   gnu_symbol_visibility: 'hidden',

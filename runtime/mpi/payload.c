@@ -57,6 +57,19 @@ dc_status dci_mpi_fail_as(const dci_report *report)
                     DCI_MESSAGE_BYTES - 1, report->message);
 }
 
+void dci_mpi_note(dci_failure *failure, dc_status status)
+{
+    if (!status || failure->status)
+        return;
+    failure->status = status;
+    (void)snprintf(failure->message, sizeof failure->message, "%s", dc_last_error());
+}
+
+dc_status dci_mpi_recall(const dci_failure *failure)
+{
+    return failure->status ? DCI_FAIL(failure->status, "%s", failure->message) : DC_OK;
+}
+
 /* MPI's counts are ints, so an image of more than 2 GiB can't be sent as a count of bytes. */
 static dc_status make_type(dci_payload *payload)
 {

@@ -32,6 +32,17 @@ dci_report dci_mpi_report(const dci_group *group, dc_status status);
 /* Gives the report's status. If that is a failure, its message becomes this thread's. */
 dc_status dci_mpi_fail_as(const dci_report *report);
 
+/* The first failure of one half of a call, kept while the other half sets messages of its own. */
+typedef struct {
+    dc_status status;
+    char message[DCI_MESSAGE_BYTES];
+} dci_failure;
+
+/* Keeps the status and dc_last_error(), unless there is a failure already. DC_OK is ignored. */
+void dci_mpi_note(dci_failure *failure, dc_status status);
+/* Gives the status. If that is a failure, its message becomes this thread's again. */
+dc_status dci_mpi_recall(const dci_failure *failure);
+
 /* What a receiver must know before an image comes. */
 typedef struct {
     int64_t image_bytes, copy_bytes;

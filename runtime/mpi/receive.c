@@ -1,23 +1,18 @@
-/* dc_mpi_recv: the receiver's side of the protocol in channel.h. */
-#include "channel.h"
-#include "graph/graph.h"
+#include "receive.h"
 
 #include <limits.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    dci_channel channel;
-    dci_payload payload;
-    bool saw_stray; /* a message of the program's came between ours */
-} receiver;
-
-static dc_status refuse_stray(const receiver *r)
+/* This failure replaces any other, since the program has lost a message. */
+static void note_stray(dci_receiver *r)
 {
-    return DCI_FAIL(DC_ERR_FORMAT,
-                    "a message from rank %d with tag %d is not from dc_mpi_send, and was dropped",
-                    r->channel.peer, r->channel.tag);
+    r->failure.status = DC_OK;
+    dci_mpi_note(
+        &r->failure,
+        DCI_FAIL(DC_ERR_FORMAT,
+                 "a message from rank %d with tag %d is not from dc_mpi_send, and was dropped",
+                 r->channel.peer, r->channel.tag));
 }
 
 /* A message of another size is not ours. It is received and dropped, so that its sender goes on,
@@ -37,24 +32,17 @@ static dc_status expect_size(MPI_Message *message, const MPI_Status *status, int
 }
 
 /* Holds the transfer's next message, if it has come. */
-static dc_status try_hold_next(receiver *r, int64_t bytes, MPI_Message *message)
+static dc_status try_hold_next(dci_receiver *r, int64_t bytes, MPI_Message *message)
 {
     MPI_Status status;
     DCI_TRY(dci_try_hold(&r->channel, r->channel.tag, message, &status));
     if (*message == MPI_MESSAGE_NULL)
         return DC_OK;
     DCI_TRY(expect_size(message, &status, bytes));
-    r->saw_stray |= *message == MPI_MESSAGE_NULL;
+    /* Once a refusal is on its way, both ranks must end with the failure that it holds. */
+    if (*message == MPI_MESSAGE_NULL && r->stage != DCI_REFUSING)
+        note_stray(r);
     return DC_OK;
-}
-
-static dc_status hold_next(receiver *r, int64_t bytes, MPI_Message *message)
-{
-    for (;; (void)sched_yield()) {
-        DCI_TRY(try_hold_next(r, bytes, message));
-        if (*message != MPI_MESSAGE_NULL)
-            return DC_OK;
-    }
 }
 
 static dc_status receive_empty(MPI_Message *message)
@@ -63,105 +51,130 @@ static dc_status receive_empty(MPI_Message *message)
     return dci_mpi_check(MPI_Mrecv(bytes, sizeof bytes, MPI_BYTE, message, MPI_STATUS_IGNORE));
 }
 
-/* Returns when the sender holds the refusal, whose request is then still pending. */
-static dc_status send_refusal(receiver *r, const dci_refusal *refusal, MPI_Request *request)
+static dc_status look_for_offer(dci_receiver *r)
 {
-    enum { MOST_TRIES = 1000 };
+    MPI_Message message;
+    DCI_TRY(dci_try_match_channel(&r->channel, &message, r->status));
+    if (message == MPI_MESSAGE_NULL)
+        return DC_OK;
+    dci_offer offer = {0};
+    DCI_TRY(expect_size(&message, r->status, sizeof offer));
+    if (message != MPI_MESSAGE_NULL)
+        DCI_TRY_MPI(MPI_Mrecv(&offer, sizeof offer, MPI_BYTE, &message, MPI_STATUS_IGNORE));
+    if (memcmp(offer.magic, DCI_MAGIC, sizeof offer.magic) == 0) {
+        (void)MPI_Status_set_elements_x(r->status, MPI_BYTE, offer.sizes.image_bytes);
+        dci_mpi_note(&r->failure, dci_mpi_fail_as(&offer.report));
+    } else {
+        note_stray(r);
+    }
+    /* No signal follows, so there is nothing to answer. */
+    if (r->failure.status) {
+        dci_stop_receiver(r);
+        return DC_OK;
+    }
+    r->payload.sizes = offer.sizes;
+    r->channel.refusal_tag = (int)offer.refusal_tag;
+    dci_mpi_note(&r->failure,
+                 r->graph ? dci_mpi_allocate(&r->payload, r->options)
+                          : DCI_FAIL(DC_ERR_ARGUMENT, "the place for the new graph is NULL"));
+    r->stage = DCI_WAITING_FOR_SIGNAL;
+    return DC_OK;
+}
+
+/* Tells the sender how the step before went. */
+static dc_status look_for_signal(dci_receiver *r)
+{
+    DCI_TRY(try_hold_next(r, DCI_SIGNAL_BYTES, &r->signal));
+    if (r->signal == MPI_MESSAGE_NULL)
+        return DC_OK;
+    if (r->failure.status) {
+        r->refusal.report = dci_mpi_report(&r->channel.group, dci_mpi_recall(&r->failure));
+        memcpy(r->refusal.magic, DCI_MAGIC, sizeof r->refusal.magic);
+        r->stage = DCI_REFUSING;
+        return DC_OK;
+    }
+    DCI_TRY(receive_empty(&r->signal));
+    if (r->has_image)
+        dci_stop_receiver(r);
+    else
+        r->stage = DCI_WAITING_FOR_IMAGE;
+    return DC_OK;
+}
+
+static dc_status look_for_image(dci_receiver *r)
+{
+    const dci_payload *payload = &r->payload;
+    MPI_Message image;
+    DCI_TRY(try_hold_next(r, payload->sizes.image_bytes, &image));
+    if (image == MPI_MESSAGE_NULL)
+        return DC_OK;
+    DCI_TRY_MPI(MPI_Mrecv(payload->image, 1, payload->type, &image, MPI_STATUS_IGNORE));
+    dci_mpi_note(&r->failure, dc_deserialize(payload->image, (size_t)payload->sizes.image_bytes,
+                                             r->type, r->options, r->graph));
+    r->has_image = true;
+    r->stage = DCI_WAITING_FOR_SIGNAL;
+    return DC_OK;
+}
+
+/* Sends the refusal, and again whenever it is gone, until the sender says that it holds it. */
+static dc_status refuse(dci_receiver *r)
+{
+    enum { MOST_REFUSALS = 1000 };
     const dci_channel *c = &r->channel;
-    for (int tries = 0, is_gone = 1;; (void)sched_yield()) {
-        if (is_gone && tries++ == MOST_TRIES)
+    if (r->request == MPI_REQUEST_NULL) {
+        if (r->refusals_sent++ == MOST_REFUSALS)
             return DCI_FAIL(DC_ERR_MPI,
                             "rank %d can't be told of a failure, since its wildcard receives take "
                             "every message: %s",
-                            c->peer, dc_last_error());
-        if (is_gone)
-            DCI_TRY_MPI(MPI_Issend(refusal, DCI_REFUSAL_BYTES, MPI_BYTE, c->peer, c->refusal_tag,
-                                   c->group.comm, request));
-        MPI_Message acknowledgement;
-        DCI_TRY(try_hold_next(r, DCI_SIGNAL_BYTES, &acknowledgement));
-        if (acknowledgement != MPI_MESSAGE_NULL)
-            return receive_empty(&acknowledgement);
-        DCI_TRY_MPI(MPI_Test(request, &is_gone, MPI_STATUS_IGNORE));
+                            c->peer, r->failure.message);
+        DCI_TRY_MPI(MPI_Issend(&r->refusal, DCI_REFUSAL_BYTES, MPI_BYTE, c->peer, c->refusal_tag,
+                               c->group.comm, &r->request));
     }
+    MPI_Message acknowledgement;
+    DCI_TRY(try_hold_next(r, DCI_SIGNAL_BYTES, &acknowledgement));
+    if (acknowledgement == MPI_MESSAGE_NULL)
+        return dci_mpi_check(MPI_Test(&r->request, &(int){0}, MPI_STATUS_IGNORE));
+    DCI_TRY(receive_empty(&acknowledgement));
+    r->stage = DCI_REFUSED;
+    return receive_empty(&r->signal);
 }
 
-/* Tells the sender how a step went. Gives that status, unless there is a further failure. */
-static dc_status answer(receiver *r, dc_status status)
+static dc_status close_refusal(dci_receiver *r)
 {
-    MPI_Message signal;
-    DCI_TRY(hold_next(r, DCI_SIGNAL_BYTES, &signal));
-    if (!status && !r->saw_stray)
-        return receive_empty(&signal);
-    status = r->saw_stray ? refuse_stray(r) : status;
-    dci_refusal refusal = {.report = dci_mpi_report(&r->channel.group, status)};
-    memcpy(refusal.magic, DCI_MAGIC, sizeof refusal.magic);
-    MPI_Request request = MPI_REQUEST_NULL;
-    dc_status told = send_refusal(r, &refusal, &request);
-    if (!told)
-        told = receive_empty(&signal);
-    if (told && request != MPI_REQUEST_NULL)
-        (void)MPI_Cancel(&request);
-    for (int done = 0; !done; (void)sched_yield())
-        DCI_TRY_MPI(MPI_Test(&request, &done, MPI_STATUS_IGNORE));
-    return told ? told : status;
+    int is_received;
+    DCI_TRY_MPI(MPI_Test(&r->request, &is_received, MPI_STATUS_IGNORE));
+    if (is_received)
+        dci_stop_receiver(r);
+    return DC_OK;
 }
 
-static dc_status receive_offer(receiver *r, MPI_Status *status)
+void dci_start_receiver(dci_receiver *receiver)
 {
-    MPI_Message message;
-    for (;; (void)sched_yield()) {
-        DCI_TRY(dci_try_match_channel(&r->channel, &message, status));
-        if (message != MPI_MESSAGE_NULL)
-            break;
+    receiver->request = MPI_REQUEST_NULL;
+    receiver->is_running = true;
+}
+
+dc_status dci_advance_receiver(dci_receiver *receiver)
+{
+    static dc_status (*const steps[])(dci_receiver *) = {[DCI_WAITING_FOR_OFFER] = look_for_offer,
+                                                         [DCI_WAITING_FOR_SIGNAL] = look_for_signal,
+                                                         [DCI_WAITING_FOR_IMAGE] = look_for_image,
+                                                         [DCI_REFUSING] = refuse,
+                                                         [DCI_REFUSED] = close_refusal};
+    return steps[receiver->stage](receiver);
+}
+
+/* A request is left only if MPI has failed. It may still read the refusal, so that is waited for.
+ */
+void dci_stop_receiver(dci_receiver *receiver)
+{
+    if (!receiver->is_running)
+        return;
+    if (receiver->request != MPI_REQUEST_NULL) {
+        (void)MPI_Cancel(&receiver->request);
+        (void)MPI_Waitall(1, &receiver->request, &(MPI_Status){0});
     }
-    dci_offer offer = {0};
-    DCI_TRY(expect_size(&message, status, sizeof offer));
-    if (message != MPI_MESSAGE_NULL)
-        DCI_TRY_MPI(MPI_Mrecv(&offer, sizeof offer, MPI_BYTE, &message, MPI_STATUS_IGNORE));
-    if (memcmp(offer.magic, DCI_MAGIC, sizeof offer.magic) != 0)
-        return refuse_stray(r);
-    r->payload.sizes = offer.sizes;
-    r->channel.refusal_tag = (int)offer.refusal_tag;
-    (void)MPI_Status_set_elements_x(status, MPI_BYTE, offer.sizes.image_bytes);
-    return dci_mpi_fail_as(&offer.report);
-}
-
-static dc_status receive_image(receiver *r, const dc_type *type, const dc_options *options,
-                               dc_graph **graph)
-{
-    dci_payload *payload = &r->payload;
-    DCI_TRY(answer(r, graph ? dci_mpi_allocate(payload, options)
-                            : DCI_FAIL(DC_ERR_ARGUMENT, "the place for the new graph is NULL")));
-    MPI_Message image;
-    DCI_TRY(hold_next(r, payload->sizes.image_bytes, &image));
-    DCI_TRY_MPI(MPI_Mrecv(payload->image, 1, payload->type, &image, MPI_STATUS_IGNORE));
-    return answer(r, dc_deserialize(payload->image, (size_t)payload->sizes.image_bytes, type,
-                                    options, graph));
-}
-
-dc_status dc_mpi_recv(const dc_type *type, int from, int tag, MPI_Comm comm, MPI_Status *status,
-                      const dc_options *options, dc_graph **graph)
-{
-    dc_log_begin(__func__, type, "MPI");
-    if (graph)
-        *graph = NULL;
-    MPI_Status ignored;
-    if (status == MPI_STATUS_IGNORE || !status)
-        status = &ignored;
-    receiver r = {0};
-    dc_status result = dci_open_channel(&r.channel, DCI_INCOMING, comm, from, tag);
-    if (!result && from == MPI_PROC_NULL)
-        result = dci_mpi_check(MPI_Recv(NULL, 0, MPI_BYTE, from, tag, comm, status));
-    if (result || from == MPI_PROC_NULL)
-        return dc_log_end(result, 0);
-    result = receive_offer(&r, status);
-    if (!result)
-        result = receive_image(&r, type, options, graph);
-    dci_unlock_channel(&r.channel);
-    dci_mpi_free(&r.payload);
-    if (result && graph) {
-        dci_discard_graph(*graph);
-        *graph = NULL;
-    }
-    return dci_mpi_log_end(result, &r.payload);
+    dci_unlock_channel(&receiver->channel);
+    dci_mpi_free(&receiver->payload);
+    receiver->is_running = false;
 }

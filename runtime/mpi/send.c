@@ -1,132 +1,103 @@
-/* dc_mpi_send: the sender's side of the protocol in channel.h. It goes from stage to stage as the
- * receiver's answers come, and no step waits for the receiver. */
-#include "channel.h"
+#include "send.h"
 
-#include <sched.h>
 #include <string.h>
 
-enum { SIGNAL, OFFER, IMAGE, ACKNOWLEDGEMENT, REQUESTS };
-
-typedef struct {
-    dci_channel channel;
-    dci_payload payload;
-    dci_offer offer;
-    enum { WAITING_FOR_CHANNEL, OFFERED, SENT, CLOSING, DONE } stage;
-    MPI_Request requests[REQUESTS];
-    MPI_Message held;
-    dci_refusal refusal; /* its status is DC_OK unless one came */
-} sender;
-
-static dc_status post(sender *s, int request, const void *buffer, int count, MPI_Datatype type)
+static dc_status post(dci_sender *s, int request, const void *buffer, int count, MPI_Datatype type)
 {
     const dci_channel *c = &s->channel;
-    return dci_mpi_check((request == SIGNAL ? MPI_Issend : MPI_Isend)(
+    return dci_mpi_check((request == DCI_SIGNAL ? MPI_Issend : MPI_Isend)(
         buffer, count, type, c->peer, c->tag, c->group.comm, &s->requests[request]));
 }
 
-static dc_status post_empty(sender *s, int request)
+static dc_status post_empty(dci_sender *s, int request)
 {
     static const char zeros[DCI_SIGNAL_BYTES];
     return post(s, request, zeros, sizeof zeros, MPI_BYTE);
 }
 
-static dc_status send_offer(sender *s)
+static dc_status send_offer(dci_sender *s)
 {
     s->offer.refusal_tag = s->channel.refusal_tag;
-    DCI_TRY(post(s, OFFER, &s->offer, sizeof s->offer, MPI_BYTE));
-    s->stage = s->offer.report.status ? CLOSING : OFFERED;
-    return s->stage == OFFERED ? post_empty(s, SIGNAL) : DC_OK;
+    DCI_TRY(post(s, DCI_OFFER, &s->offer, sizeof s->offer, MPI_BYTE));
+    s->stage = s->offer.report.status ? DCI_CLOSING : DCI_OFFERED;
+    return s->stage == DCI_OFFERED ? post_empty(s, DCI_SIGNAL) : DC_OK;
 }
 
-static dc_status receive_refusal(sender *s)
+static dc_status receive_refusal(dci_sender *s)
 {
-    DCI_TRY_MPI(MPI_Mrecv(&s->refusal, DCI_REFUSAL_BYTES, MPI_BYTE, &s->held, MPI_STATUS_IGNORE));
-    if (memcmp(s->refusal.magic, DCI_MAGIC, sizeof s->refusal.magic) != 0)
-        return DCI_FAIL(
-            DC_ERR_FORMAT,
-            "a message from rank %d with tag %d was taken for dc_mpi_recv's, and is lost",
-            s->channel.peer, s->channel.refusal_tag);
+    dci_refusal refusal = {0};
+    DCI_TRY_MPI(MPI_Mrecv(&refusal, DCI_REFUSAL_BYTES, MPI_BYTE, &s->held, MPI_STATUS_IGNORE));
+    if (memcmp(refusal.magic, DCI_MAGIC, sizeof refusal.magic) == 0)
+        dci_mpi_note(&s->failure, dci_mpi_fail_as(&refusal.report));
+    else
+        dci_mpi_note(
+            &s->failure,
+            DCI_FAIL(DC_ERR_FORMAT,
+                     "a message from rank %d with tag %d was taken for dc_mpi_recv's, and is lost",
+                     s->channel.peer, s->channel.refusal_tag));
     return DC_OK;
 }
 
-static dc_status look_for_answer(sender *s)
+static dc_status look_for_answer(dci_sender *s)
 {
     int signalled;
-    DCI_TRY_MPI(MPI_Test(&s->requests[SIGNAL], &signalled, MPI_STATUS_IGNORE));
+    DCI_TRY_MPI(MPI_Test(&s->requests[DCI_SIGNAL], &signalled, MPI_STATUS_IGNORE));
     bool refused = s->held != MPI_MESSAGE_NULL;
     if (signalled) {
-        s->stage = s->stage == OFFERED && !refused ? SENT : CLOSING;
-        if (s->stage == CLOSING)
+        s->stage = s->stage == DCI_OFFERED && !refused ? DCI_SENT : DCI_CLOSING;
+        if (s->stage == DCI_CLOSING)
             return refused ? receive_refusal(s) : DC_OK;
-        DCI_TRY(post(s, IMAGE, s->payload.image, 1, s->payload.type));
-        return post_empty(s, SIGNAL);
+        DCI_TRY(post(s, DCI_IMAGE, s->payload.image, 1, s->payload.type));
+        return post_empty(s, DCI_SIGNAL);
     }
     if (refused)
         return DC_OK;
     DCI_TRY(dci_try_hold_refusal(&s->channel, &s->held));
-    return s->held != MPI_MESSAGE_NULL ? post_empty(s, ACKNOWLEDGEMENT) : DC_OK;
+    return s->held != MPI_MESSAGE_NULL ? post_empty(s, DCI_ACKNOWLEDGEMENT) : DC_OK;
 }
 
-/* Takes the next step if it can be taken now. */
-static dc_status advance(sender *s)
+dc_status dci_advance_sender(dci_sender *sender)
 {
-    if (s->stage == WAITING_FOR_CHANNEL)
-        return dci_try_lock_channel(&s->channel) ? send_offer(s) : DC_OK;
-    if (s->stage != CLOSING)
-        return look_for_answer(s);
+    if (sender->stage == DCI_WAITING_FOR_CHANNEL)
+        return dci_try_lock_channel(&sender->channel) ? send_offer(sender) : DC_OK;
+    if (sender->stage != DCI_CLOSING)
+        return look_for_answer(sender);
     int complete;
-    MPI_Status statuses[REQUESTS];
-    DCI_TRY_MPI(MPI_Testall(REQUESTS, s->requests, &complete, statuses));
-    s->stage = complete ? DONE : CLOSING;
+    MPI_Status statuses[DCI_SENDER_REQUESTS];
+    DCI_TRY_MPI(MPI_Testall(DCI_SENDER_REQUESTS, sender->requests, &complete, statuses));
+    if (complete)
+        dci_stop_sender(sender);
     return DC_OK;
 }
 
-static void start(sender *s, dc_root root, const dc_options *options)
+void dci_start_sender(dci_sender *sender, dc_root root, const dc_options *options)
 {
-    for (int i = 0; i < REQUESTS; i++)
-        s->requests[i] = MPI_REQUEST_NULL;
-    s->held = MPI_MESSAGE_NULL;
-    memcpy(s->offer.magic, DCI_MAGIC, sizeof s->offer.magic);
-    s->offer.report =
-        dci_mpi_report(&s->channel.group, dci_mpi_serialize(&s->payload, root, options));
-    s->offer.sizes = s->payload.sizes;
+    for (int i = 0; i < DCI_SENDER_REQUESTS; i++)
+        sender->requests[i] = MPI_REQUEST_NULL;
+    sender->held = MPI_MESSAGE_NULL;
+    memcpy(sender->offer.magic, DCI_MAGIC, sizeof sender->offer.magic);
+    sender->offer.report =
+        dci_mpi_report(&sender->channel.group, dci_mpi_serialize(&sender->payload, root, options));
+    sender->offer.sizes = sender->payload.sizes;
+    dci_mpi_note(&sender->failure, (dc_status)sender->offer.report.status);
+    sender->is_running = true;
 }
 
-/* Requests are left only if a step has failed. MPI may still read the offer and the image, so those
+/* Requests are left only if MPI has failed. It may still read the offer and the image, so those
  * two are waited for. */
-static void finish(sender *s)
+void dci_stop_sender(dci_sender *sender)
 {
-    for (int i = 0; i < REQUESTS; i++) {
+    if (!sender->is_running)
+        return;
+    for (int i = 0; i < DCI_SENDER_REQUESTS; i++) {
         MPI_Status status;
-        if (s->requests[i] == MPI_REQUEST_NULL)
+        if (sender->requests[i] == MPI_REQUEST_NULL)
             continue;
-        (void)MPI_Cancel(&s->requests[i]);
-        (void)(i == OFFER || i == IMAGE ? MPI_Waitall(1, &s->requests[i], &status)
-                                        : MPI_Request_free(&s->requests[i]));
+        (void)MPI_Cancel(&sender->requests[i]);
+        (void)(i == DCI_OFFER || i == DCI_IMAGE ? MPI_Waitall(1, &sender->requests[i], &status)
+                                                : MPI_Request_free(&sender->requests[i]));
     }
-    dci_unlock_channel(&s->channel);
-    dci_mpi_free(&s->payload);
-}
-
-static dc_status send_root(sender *s, dc_root root, int to, int tag, MPI_Comm comm,
-                           const dc_options *options)
-{
-    DCI_TRY(dci_open_channel(&s->channel, DCI_OUTGOING, comm, to, tag));
-    if (to == MPI_PROC_NULL)
-        return DC_OK;
-    start(s, root, options);
-    dc_status status;
-    while (!(status = advance(s)) && s->stage != DONE)
-        (void)sched_yield();
-    finish(s);
-    DCI_TRY(status);
-    DCI_TRY((dc_status)s->offer.report.status);
-    return dci_mpi_fail_as(&s->refusal.report);
-}
-
-dc_status dc_mpi_send(dc_root root, int to, int tag, MPI_Comm comm, const dc_options *options)
-{
-    dc_log_begin(__func__, root.type, "MPI");
-    sender s = {.stage = WAITING_FOR_CHANNEL};
-    return dci_mpi_log_end(send_root(&s, root, to, tag, comm, options), &s.payload);
+    dci_unlock_channel(&sender->channel);
+    dci_mpi_free(&sender->payload);
+    sender->is_running = false;
 }

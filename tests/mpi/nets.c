@@ -41,6 +41,14 @@ void use_up(dc_graph *graph, int seed)
     dc_graph_free(graph);
 }
 
+void free_net(Net *net, void (*release)(void *))
+{
+    for (int i = 0; i < net->depth; i++)
+        release(net->layers[i].weights);
+    release(net->layers);
+    release(net);
+}
+
 void succeed_and_fail(int tag)
 {
     dc_graph *graph;

@@ -1,27 +1,12 @@
-/* The four MPI calls, on three ranks. With the argument `large`, an image beyond 2 GiB instead. */
+/* The MPI calls, on three ranks. With the argument `large`, an image beyond 2 GiB instead. */
 #include "ranks.h"
 
 enum { SKIPPED = 77 };
 
-int rank;
-
-_Noreturn void give_up(const char *condition, const char *file, int line)
-{
-    (void)fprintf(stderr, "rank %d, %s:%d: %s (%s)\n", rank, file, line, condition,
-                  dc_last_error());
-    MPI_Abort(WORLD, EXIT_FAILURE);
-    abort();
-}
-
-void run_case(void (*test)(void))
-{
-    test();
-    MPI_Barrier(WORLD);
-}
-
 static void all_cases(void)
 {
     test_sends();
+    test_exchanges();
     test_broadcasts();
     run_case(test_spare_room);
     test_other_messages();
@@ -42,11 +27,8 @@ static bool has_device(void)
 int main(int argc, char **argv)
 {
     bool refused_before = dc_mpi_send(net_of(0), 0, 0, WORLD, NULL) == DC_ERR_MPI;
-    int level, ranks;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &level);
-    MPI_Comm_rank(WORLD, &rank);
-    MPI_Comm_size(WORLD, &ranks);
-    REQUIRE(refused_before && ranks == RANKS);
+    start_mpi(&argc, &argv, MPI_THREAD_MULTIPLE);
+    REQUIRE(refused_before);
     bool runs = has_device();
     if (runs)
         (argc > 1 && strcmp(argv[1], "large") == 0 ? test_large : all_cases)();

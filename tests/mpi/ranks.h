@@ -24,6 +24,7 @@ typedef struct {
     int weights[DEPTH][WIDTH];
 } model;
 
+void start_mpi(int *argc, char ***argv, int wanted_threads);
 _Noreturn void give_up(const char *condition, const char *file, int line);
 /* Returns when all ranks have finished it. */
 void run_case(void (*test)(void));
@@ -35,12 +36,15 @@ dc_root bad_net(void);
 dc_root net_from(int from, int seed);
 /* Checks that it is the net of this seed, and frees it. */
 void use_up(dc_graph *graph, int seed);
+/* For a net that came with a malloc flag. Under DC_MALLOC_BLOCKS too, each layer has its own. */
+void free_net(Net *net, void (*release)(void *));
 /* A net doesn't fit in these. */
 extern const dc_options small;
 /* From rank 0 to rank 1, one copy that arrives and one that the receiver refuses. */
 void succeed_and_fail(int tag);
 
 void test_sends(void);
+void test_exchanges(void);
 void test_broadcasts(void);
 void test_spare_room(void);
 void test_other_messages(void);

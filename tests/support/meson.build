@@ -70,13 +70,14 @@ wrapped_functions = [
   'cudaLaunchKernel', 'cudaMalloc', 'cudaMemcpyAsync', 'cudaMemsetAsync', 'cudaStreamIsCapturing',
   'cudaStreamSynchronize', 'cudaStreamWaitEvent',
 ]
+wrap_command = cc.cmd_array() + [
+  '-r', '-nostdlib', '-Wl,--wrap=' + ',--wrap='.join(wrapped_functions),
+  '-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive', '-o', '@OUTPUT@',
+]
 wrapped_runtime = custom_target(
   input: deepcopy_static,
   output: 'wrapped_runtime.o',
-  command: cc.cmd_array() + [
-    '-r', '-nostdlib', '-Wl,--wrap=' + ',--wrap='.join(wrapped_functions),
-    '-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive', '-o', '@OUTPUT@',
-  ])
+  command: wrap_command)
 watched_library = static_library('watched',
   'watch.c', have_cuda ? 'watch_cudart.c' : [], wrapped_runtime,
   dependencies: cudart_dep)
