@@ -152,6 +152,8 @@ static void emit_level(Text *out, const Member *member, const Level *level)
         const Type *element = level->element;
         append(out, "%s, .size = %zu, .align = %zu", level->constant ? ", .constant = 1" : "",
                element->align ? element->size : 1, element->align ? element->align : 1);
+    } else if (level->kind == WORD_REF && level->element->align) {
+        append(out, ", .size = %zu", level->element->size);
     }
     if (level->kind == WORD_ARRAY || level->kind == WORD_INSIDE)
         append(out, ", .length = %zu", level->length);

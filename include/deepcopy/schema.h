@@ -88,8 +88,11 @@ typedef enum {
 /* One dimension of a member, array or pointer. */
 typedef struct {
     dc_word word;
-    int constant;       /* the elements that it leads to are const */
-    size_t size, align; /* of those elements; 1 for void; unused from DC_WORD_REF on */
+    int constant; /* the elements that it leads to are const */
+    /* Of those elements; 1 for void. Unused after a word that ends the levels, except that since
+     * version 3 a DC_WORD_REF has the size, if it is known. It tells DC_CONVERT whether the
+     * pointer means a struct or that struct's first member. */
+    size_t size, align;
     size_t length;
     const dc_expression *count; /* the test, for DC_WORD_UNTIL */
     const dc_expression *first, *capacity;

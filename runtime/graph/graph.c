@@ -90,20 +90,35 @@ static dc_status end(copying *c, dc_status status, dc_graph **graph)
     return status;
 }
 
+static dc_status copy_request(copying *c, dci_request request)
+{
+    if (dci_mallocs(request.options))
+        return dci_make_malloc_graph(request, NULL, NULL, &c->malloc_graph);
+    DCI_TRY(dci_make_record(&c->record, request, NULL, NULL));
+    DCI_TRY(dci_new_graph(c->record.layout.bytes, c->record.layout.align, &c->graph));
+    /* A DC_HOST pointer means something only in a copy of this program's own memory. */
+    dci_packing packing = {&c->record.layout,
+                           &c->record.slots,
+                           DCI_SEND,
+                           request.options->threads,
+                           request.source ? DCI_SLOTS_RELOCATED : DCI_SLOTS_CLONED,
+                           (uintptr_t)c->graph->data};
+    dci_log_bytes(c->record.layout.bytes);
+    dci_pack(&packing, (dci_range){0, c->record.layout.bytes}, c->graph->data);
+    return DC_OK;
+}
+
+dc_status dci_clone(dci_request request, dc_graph **graph)
+{
+    copying c = {.root = *request.roots};
+    return end(&c, copy_request(&c, request), graph);
+}
+
 static dc_status copy_host(copying *c, const dc_options *given)
 {
     dci_options options;
     DCI_TRY(dci_resolve_options(given, &options));
-    dci_request request = request_for(c, &options, NULL);
-    if (dci_mallocs(&options))
-        return dci_make_malloc_graph(request, NULL, NULL, &c->malloc_graph);
-    DCI_TRY(dci_make_record(&c->record, request, NULL, NULL));
-    DCI_TRY(dci_new_graph(c->record.layout.bytes, c->record.layout.align, &c->graph));
-    dci_packing packing = {&c->record.layout, &c->record.slots, DCI_SEND,
-                           options.threads,   DCI_SLOTS_CLONED, (uintptr_t)c->graph->data};
-    dci_log_bytes(c->record.layout.bytes);
-    dci_pack(&packing, (dci_range){0, c->record.layout.bytes}, c->graph->data);
-    return DC_OK;
+    return copy_request(c, request_for(c, &options, NULL));
 }
 
 static dc_status clone_host(dc_root root, const dc_options *options, dc_graph **graph)

@@ -66,7 +66,7 @@ bool dci_collect_numbers(dci_table *names, const dci_type *type)
         }
         for (size_t c = 0; c < member->choice_count; c++)
             added &= add_test(names, member, member->choices[c].test);
-        added &= add_test(names, member, member->when);
+        added &= add_test(names, member, member->when) && add_test(names, member, member->raw_if);
     }
     return added;
 }

@@ -10,8 +10,8 @@
  * A long double or a plain char can have the same size on two machines and mean another number.
  * The text marks those with what they are here, so that the other machine refuses the image.
  *
- * DC_RESIDENT changes nothing in an image, so the text leaves it out, and a program may add it
- * without losing its images. */
+ * DC_RESIDENT and DC_WAS change nothing in an image, so the text leaves them out, and a program may
+ * add them without losing its images. */
 #include "describe.h"
 
 #include "base/error.h"
@@ -90,12 +90,17 @@ static void end_line(describer *d)
 
 static void put_word(describer *d, const dci_level *level)
 {
-    static const char *const words[] = {
-        [DC_WORD_FLEXIBLE] = "[] DC_COUNT(", [DC_WORD_ONE] = "DC_ONE ",
-        [DC_WORD_COUNT] = "DC_COUNT(",       [DC_WORD_BYTES] = "DC_BYTES(",
-        [DC_WORD_SECTION] = "DC_SECTION(",   [DC_WORD_STRING] = "DC_STRING ",
-        [DC_WORD_UNTIL] = "DC_UNTIL(",       [DC_WORD_REF] = "DC_REF ",
-        [DC_WORD_HOST] = "DC_HOST ",         [DC_WORD_RAW] = "DC_RAW "};
+    static const char *const words[] = {[DC_WORD_FLEXIBLE] = "[] DC_COUNT(",
+                                        [DC_WORD_ONE] = "DC_ONE ",
+                                        [DC_WORD_COUNT] = "DC_COUNT(",
+                                        [DC_WORD_BYTES] = "DC_BYTES(",
+                                        [DC_WORD_SECTION] = "DC_SECTION(",
+                                        [DC_WORD_STRING] = "DC_STRING ",
+                                        [DC_WORD_UNTIL] = "DC_UNTIL(",
+                                        [DC_WORD_REF] = "DC_REF ",
+                                        [DC_WORD_HOST] = "DC_HOST ",
+                                        [DC_WORD_RAW] = "DC_RAW ",
+                                        [DC_WORD_END] = "end "};
     if (level->word == DC_WORD_ARRAY)
         put_number(d, "[", level->length, "] ");
     else if (level->word == DC_WORD_INSIDE)
@@ -124,6 +129,10 @@ static bool is_realigned(const dci_member *member, unsigned level)
 
 static void put_words(describer *d, const dci_member *member)
 {
+    if (member->flags & DC_MEMBER_LEFT_BEHIND) {
+        put(d, "left_behind ");
+        return;
+    }
     if (member->bits) {
         put_number(d, "bits(", member->bit, ", ");
         put_number(d, "", member->bits, ") ");
@@ -131,7 +140,7 @@ static void put_words(describer *d, const dci_member *member)
     for (unsigned i = 0; i < member->level_count; i++) {
         const dci_level *level = &member->levels[i];
         put_word(d, level);
-        if (dci_is_array(level->word) || dci_ends_levels(level->word))
+        if (dci_is_array(level->word) || dci_ends_levels(level->word) || level->word == DC_WORD_END)
             continue;
         put(d, level->constant ? "const " : "");
         if (is_realigned(member, i))
@@ -139,6 +148,10 @@ static void put_words(describer *d, const dci_member *member)
     }
     if (member->when)
         put_escaped(d, "DC_WHEN(", member->when->text, ") ");
+    if (member->raw_if)
+        put_escaped(d, "DC_RAW_IF(", member->raw_if->text, ") ");
+    if (member->tag_mask)
+        put_number(d, "DC_TAGGED(", member->tag_mask, ") ");
     if (member->align)
         put_number(d, "DC_ALIGN(", member->align, ") ");
     put(d, member->flags & DC_MEMBER_IN ? "DC_IN " : "");
@@ -180,13 +193,23 @@ static void start_member(describer *d, const dci_member *member, const dci_type 
     put(d, "\t");
 }
 
+const char *dci_kind_name(const dci_type *type)
+{
+    static const char *const kinds[] = {[DC_KIND_SCALAR] = "scalar",
+                                        [DC_KIND_STRUCT] = "struct",
+                                        [DC_KIND_UNION] = "union",
+                                        [DC_KIND_ALIAS] = "alias"};
+    static const char *const containers[] = {
+        [DC_CONTAINER_VECTOR] = "vector",     [DC_CONTAINER_STRING] = "string",
+        [DC_CONTAINER_SPAN] = "span",         [DC_CONTAINER_UNIQUE] = "unique_ptr",
+        [DC_CONTAINER_SHARED] = "shared_ptr", [DC_CONTAINER_OPTIONAL] = "optional"};
+    return type->container ? containers[type->container] : kinds[type->kind];
+}
+
 static void put_type(describer *d, const dci_type *type)
 {
-    static const char *const kinds[] = {[DC_KIND_SCALAR] = "scalar\t",
-                                        [DC_KIND_STRUCT] = "struct\t",
-                                        [DC_KIND_UNION] = "union\t",
-                                        [DC_KIND_ALIAS] = "alias\t"};
-    put_escaped(d, kinds[type->kind], type->name, "");
+    put(d, dci_kind_name(type));
+    put_escaped(d, "\t", type->name, "");
     if (d->marking && type->kind == DC_KIND_SCALAR && strstr(type->name, "long double"))
         put_number(d, " " SIGNIFICAND_MARK, LDBL_MANT_DIG, "");
     put_number(d, "\t", type->size, "\t");

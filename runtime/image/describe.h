@@ -16,4 +16,7 @@ dc_status dci_describe(const dci_type *type, dci_schema *schema);
 dc_status dci_describe_like(const dci_type *type, const char *stored, size_t bytes,
                             dci_schema *schema);
 
+/* The first field of a type's line: "struct", "vector" and so on. */
+const char *dci_kind_name(const dci_type *type);
+
 #endif
