@@ -338,8 +338,9 @@ static Text emit_opening(const Model *model)
 {
     const Program *program = model->program;
     Text out = {0};
-    append(&out, "%s%s#include \"%s\"\n\n", banner_for(model), preamble,
-           file_name_of(program->options->header_path));
+    if (!program->options->one_file)
+        append(&out, "%s%s#include \"%s\"\n\n", banner_for(model), preamble,
+               file_name_of(program->options->header_path));
     foreach (const char, macro, program->shadowing_macros)
         append(&out, "#undef %s\n", macro);
     append(&out, "%s", undefine_runtime_names(program));
@@ -366,14 +367,39 @@ const char *emit_trial(const Model *model)
     return out.bytes;
 }
 
+static void emit_roots(Text *out, const Model *model)
+{
+    foreach (const Root, root, model->roots) {
+        const char *symbol = format("dc_type_of_%s", root->name->name);
+        emit_table(out, root->table,
+                   model->program->options->one_file
+                       ? format("\nDC_DEFINE const dc_type %s", symbol)
+                       : format("\nconst dc_type %s", symbol),
+                   root->name->type->align);
+    }
+}
+
 const char *emit_source(const Model *model)
 {
     Text out = emit_opening(model);
     append(&out, "\nDC_BEGIN_PRIVATE\n\n");
     emit_private_parts(&out, model);
     append(&out, "\nDC_END_PRIVATE\n\n/* ---- The roots ---- */\n");
+    emit_roots(&out, model);
+    return out.bytes;
+}
+
+const char *emit_local_tables(const Model *model)
+{
+    Text out = {0};
+    append(&out, "DC_CHECK_VERSION(%d);\n", DC_SCHEMA_VERSION);
+    emit_program_checks(&out, model);
+    append(&out, "\nDC_BEGIN_PRIVATE\n\n");
     foreach (const Root, root, model->roots)
-        emit_table(&out, root->table, format("\nconst dc_type dc_type_of_%s", root->name->name),
-                   root->name->type->align);
+        append(&out, "DC_DECLARE const dc_type dc_type_of_%s;\n", root->name->name);
+    emit_private_parts(&out, model);
+    append(&out, "\n/* ---- The roots ---- */\n");
+    emit_roots(&out, model);
+    append(&out, "\nDC_END_PRIVATE\n");
     return out.bytes;
 }

@@ -37,6 +37,11 @@ static void check_headers(const Options *options)
         else if (strpbrk(header, "\"\n"))
             error(NOWHERE, "#include can't name '%s'; rename it", header);
     }
+    if (options->one_file && options->one_file->late_annotation.file)
+        warning(options->one_file->late_annotation,
+                "this annotation is not read, since it comes after the #include of %s; move that "
+                "line below it",
+                file_name_of(options->header_path));
 }
 
 static const Model *analyze(const Program *program)
@@ -79,10 +84,14 @@ static void generate(const Program *program, const Model *model)
     if (error_count())
         return;
     name_tables(model);
-    const char *header = emit_header(model);
-    parse_generated(program, header, emit_trial(model));
-    if (!error_count())
-        write_outputs(program->options, &program->files, header, emit_source(model));
+    parse_generated(program, emit_trial_header(model), emit_trial(model));
+    if (error_count())
+        return;
+    if (program->options->one_file)
+        write_outputs(program->options, &program->files,
+                      emit_whole_header(model, emit_local_tables(model)), NULL);
+    else
+        write_outputs(program->options, &program->files, emit_header(model), emit_source(model));
 }
 
 static void *run(void *argument)

@@ -9,10 +9,12 @@
 
 static const char usage[] =
     "usage: dcgen [-o BASE] [-I DIR] [-D NAME[=VALUE]] [-std=STD] [--type NAME]...\n"
-    "             [--depfile FILE] [--explain] [--suggest] HEADER... [-- CLANG_FLAG...]\n";
+    "             [--depfile FILE] [--explain] [--suggest] HEADER... [-- CLANG_FLAG...]\n"
+    "       dcgen [OPTION]... SOURCE [-- CLANG_FLAG...]\n";
 
 static const char help[] =
-    "\nWrites the code that deepcopy needs for the annotated types of the headers.\n\n"
+    "\nWrites the code that deepcopy needs for the annotated types of the headers.\n"
+    "A .c, .cpp or .cu that has #include \"BASE.h\" after its types gets that header alone.\n\n"
     "  -o BASE          write BASE.h and BASE.c (.cu for a .cuh, .cpp for a .hpp);\n"
     "                   default: the first header's stem plus .dc\n"
     "  -I DIR           search DIR for included files\n"
@@ -50,24 +52,50 @@ static const char *value_of(const char *option)
     return optarg;
 }
 
+static const char cxx_sources[] = ".cpp .cc .cxx .c++ .C";
+
+static bool has_extension(const char *path, const char *extensions)
+{
+    const char *extension = strrchr(path, '.');
+    return extension && among(extension, extensions);
+}
+
 static Language language_of(const Options *options)
 {
     Language language = LANGUAGE_C;
-    foreach (const char, flag, options->clang_flags)
+    foreach (const char, flag, options->clang_flags) {
+        if (options->one_file && among(flag, "cuda -xcuda"))
+            return LANGUAGE_CUDA;
         if (among(flag, "c++ -xc++ c++-header -xc++-header") ||
             (starts_with(flag, "-std=") && strstr(flag, "++")))
             language = LANGUAGE_CXX;
+    }
     foreach (const char, header, options->headers) {
-        const char *extension = strrchr(header, '.');
-        if (equal(extension, ".cuh"))
+        if (has_extension(header, options->one_file ? ".cu" : ".cuh"))
             return LANGUAGE_CUDA;
-        if (extension && among(extension, ".hpp .hh .hxx .h++"))
+        if (has_extension(header, options->one_file ? cxx_sources : ".hpp .hh .hxx .h++"))
             language = LANGUAGE_CXX;
     }
     return language;
 }
 
-static void name_outputs(Options *options, const char *base)
+static const OneFile *find_one_file(const Options *options)
+{
+    foreach (const char, path, options->headers) {
+        if (!has_extension(path, ".c .cu") && !has_extension(path, cxx_sources))
+            continue;
+        const OneFile *file = read_one_file(path, file_name_of(options->header_path));
+        if (file && options->headers.count > 1)
+            refuse(format("'%s' includes its own generated header, so it must be the only input; "
+                          "the headers that it includes are read with it",
+                          path));
+        if (file)
+            return file;
+    }
+    return NULL;
+}
+
+static void choose_outputs(Options *options, const char *base)
 {
     static const char *const extensions[] = {"c", "cpp", "cu"};
     if (!base) {
@@ -77,6 +105,8 @@ static void name_outputs(Options *options, const char *base)
     if (ends_with(base, "/"))
         refuse(format("-o takes a file name without its extension, such as %stypes.dc", base));
     options->header_path = format("%s.h", base);
+    options->one_file = find_one_file(options);
+    options->language = language_of(options);
     options->source_path = format("%s.%s", base, extensions[options->language]);
 }
 
@@ -130,7 +160,6 @@ Options read_options(int argc, char **argv)
         push(&options.clang_flags, argv[optind++]);
     if (!options.headers.count)
         refuse("no header given");
-    options.language = language_of(&options);
-    name_outputs(&options, base);
+    choose_outputs(&options, base);
     return options;
 }

@@ -12,7 +12,8 @@
 static List outputs_of(const Options *options)
 {
     List paths = {0};
-    push(&paths, options->source_path);
+    if (!options->one_file)
+        push(&paths, options->source_path);
     push(&paths, options->header_path);
     if (options->depfile)
         push(&paths, options->depfile);
@@ -58,8 +59,9 @@ static const char *dependencies(const Options *options, const List *inputs)
 {
     Text text = {0}, phony = {0};
     Map listed = {0};
-    append(&text, "%s %s:", escaped_for_make(options->source_path),
-           escaped_for_make(options->header_path));
+    if (!options->one_file)
+        append(&text, "%s ", escaped_for_make(options->source_path));
+    append(&text, "%s:", escaped_for_make(options->header_path));
     foreach (const char, input, *inputs) {
         /* Ninja would resolve ".." without regard to links. */
         const char *path =
@@ -90,7 +92,8 @@ void write_outputs(const Options *options, const List *inputs, const char *heade
                    const char *source)
 {
     replace_file(options->header_path, header);
-    replace_file(options->source_path, source);
+    if (!options->one_file)
+        replace_file(options->source_path, source);
     if (options->depfile)
         replace_file(options->depfile, dependencies(options, inputs));
 }

@@ -306,12 +306,20 @@ static const char *const runtime_names[] = {"a",
                                             "container",
                                             "has_destructor"};
 
-const char *undefine_runtime_names(const Program *program)
+List macros_with_runtime_names(const Program *program)
 {
-    Text out = {0};
+    List macros = {0};
     for (size_t i = 0; i < COUNT_OF(runtime_names); i++)
         if (map_get(&program->macros, runtime_names[i]) &&
             !map_get(&program->field_names, runtime_names[i]))
-            append(&out, "#undef %s\n", runtime_names[i]);
+            push(&macros, runtime_names[i]);
+    return macros;
+}
+
+const char *undefine_runtime_names(const Program *program)
+{
+    Text out = {0};
+    foreach (const char, macro, macros_with_runtime_names(program))
+        append(&out, "#undef %s\n", macro);
     return text_of(&out);
 }

@@ -111,6 +111,7 @@ typedef struct {
     Map field_names;        /* of every struct */
     Map macros;             /* without parameters */
     List shadowing_macros;  /* those that would replace a member's name */
+    List lowercase_macros;  /* the user's, which could replace a name in any header */
     List files;             /* all that were read */
     List unguarded_headers; /* of the command line */
     bool has_syntax_errors; /* in the headers */
@@ -122,7 +123,9 @@ const char *qualify_name(const Program *program, const char *scope, const char *
 const char *qualify_type(const Program *program, const char *scope, Tokens type);
 const NamedType *named_type(const Program *program, const char *scope, Tokens type);
 
-/* An #undef line for each macro of the user's that would replace a name in deepcopy's headers. */
+/* The macros of the user's that would replace a name in deepcopy's headers. */
+List macros_with_runtime_names(const Program *program);
+/* An #undef line for each of them. */
 const char *undefine_runtime_names(const Program *program);
 
 bool is_dimension(const Type *type);

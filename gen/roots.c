@@ -168,6 +168,10 @@ static bool is_annotated(Chooser *chooser, const Record *record)
 /* If a typedef and a tag have the same name, the typedef wins, as it does in C. */
 static void add_root(Chooser *chooser, const Typedef *name, Table *table)
 {
+    /* A source file may also include what an earlier run wrote for one of its headers. */
+    const Program *program = chooser->model->program;
+    if (program->options->one_file && map_get(&program->names, format("dc_type_of_%s", name->name)))
+        return;
     Root *root = map_get(&chooser->roots, name->name);
     if (!root) {
         map_put(&chooser->roots, name->name, root = NEW(Root));

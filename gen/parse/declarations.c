@@ -1,6 +1,8 @@
 /* Visits every declaration and macro of a unit once, and indexes those that later steps look up. */
 #include "declarations.h"
 
+#include <ctype.h>
+
 typedef struct {
     Declarations *declarations;
     List macros;
@@ -48,7 +50,12 @@ static void add_typedef(Declarations *declarations, CXCursor cursor)
 static void add_macro(Visit *visit, CXCursor cursor)
 {
     const char *name = name_of(cursor);
-    push(list_at(&visit->declarations->definitions, name), keep(cursor));
+    List *definitions = list_at(&visit->declarations->definitions, name);
+    push(definitions, keep(cursor));
+    if (islower((unsigned char)*name) && definitions->count == 1 &&
+        !clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)) &&
+        location_of(cursor).file)
+        push(&visit->declarations->lowercase_macros, name);
     if (clang_Cursor_isMacroFunctionLike(cursor))
         first_time(&visit->declarations->function_macros, name);
     else if (first_time(&visit->declarations->macros, name))

@@ -21,7 +21,7 @@ typedef struct {
     Map macros;    /* without parameters */
     Map function_macros;
     Map definitions; /* of every macro: lists of cursors, by name */
-    List shadowing_macros;
+    List shadowing_macros, lowercase_macros;
 } Declarations;
 
 Declarations index_declarations(const Unit *unit, const Program *program);

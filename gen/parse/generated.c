@@ -1,6 +1,7 @@
 /* Parses the generated expressions before they are written, this time with function bodies. That
  * finds code that would not compile. It then follows each call into the header's functions, and
- * reports any that reads a static variable. */
+ * reports any that reads a static variable. Code for a source file becomes part of that file, and
+ * may read them. */
 #include "files.h"
 #include "parse.h"
 #include "size_limits.h"
@@ -85,7 +86,9 @@ static const char *subject_at(const char *source, size_t offset)
 void parse_generated(const Program *program, const char *header, const char *source)
 {
     Unit unit;
-    if (!open_generated_unit(&unit, program, header, source))
+    const bool is_apart = !program->options->one_file;
+    if (is_apart ? !open_generated_unit(&unit, program, header, source)
+                 : !open_unit_with_bodies(&unit, program, source))
         return;
     /* Errors in the headers' own function bodies are left to the real compiler. */
     foreach (const ParseError, parse_error, errors_of(&unit)) {
@@ -93,16 +96,17 @@ void parse_generated(const Program *program, const char *header, const char *sou
             continue;
         if (is_about_bracket_depth(parse_error)) {
             error((Location){program->options->headers.items[0], 1, 1}, "%s: %s",
-                  subject_at(source, parse_error->offset), TOO_MANY_PARENTHESES);
+                  subject_at(unit.source, parse_error->offset), TOO_MANY_PARENTHESES);
             break;
         }
-        const char *line = source + parse_error->offset + 1 - parse_error->where.column;
+        const char *line = unit.source + parse_error->offset + 1 - parse_error->where.column;
         line += strspn(line, " ");
         error((Location){program->options->headers.items[0], 1, 1},
               "the code for this header would not compile: %s", parse_error->message);
         note(NOWHERE, "in the line: %.*s", (int)strcspn(line, "\n"), line);
     }
-    clang_visitChildren(clang_getTranslationUnitCursor(unit.handle), find_evaluators,
-                        &(Search){.program = program});
+    if (is_apart)
+        clang_visitChildren(clang_getTranslationUnitCursor(unit.handle), find_evaluators,
+                            &(Search){.program = program});
     close_unit(&unit);
 }

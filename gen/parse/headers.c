@@ -16,6 +16,7 @@
 #include "offsets.h"
 #include "parse.h"
 #include "records.h"
+#include "sources.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -72,8 +73,7 @@ static const char *advice_for(const ParseError *parse_error, const Declarations 
                : "; check its spelling, and include the header that declares it";
 }
 
-/* A .cuh is parsed as plain C++, so device code causes errors. They affect no layout, and are
- * ignored. */
+/* The parser is not nvcc, so device code causes errors. They affect no layout, and are ignored. */
 static bool is_about_device(const Reader *reader, const ParseError *parse_error)
 {
     return reader->program->options->language == LANGUAGE_CUDA &&
@@ -103,8 +103,15 @@ static bool report_errors(const Reader *reader)
     bool fatal = false;
     List recoverable = {0};
     foreach (const ParseError, parse_error, errors_of(&reader->unit)) {
-        if (is_about_device(reader, parse_error))
+        const OneFile *one_file = reader->program->options->one_file;
+        if (is_about_device(reader, parse_error) ||
+            (one_file && is_in_function_or_variable(&reader->unit, parse_error)))
             continue;
+        if (one_file && parse_error->in_main_file) {
+            error(one_file->include, "the generated header must be included outside of any "
+                                     "function, namespace or other declaration");
+            return true;
+        }
         /* The main file only includes the headers, so an error in it means that the last header
          * ended too early. */
         const List *headers = &reader->program->options->headers;
@@ -125,13 +132,20 @@ static bool report_errors(const Reader *reader)
     return fatal;
 }
 
+static void index_unit(Reader *reader)
+{
+    reader->declarations = index_declarations(&reader->unit, reader->program);
+    if (reader->program->options->one_file)
+        add_annotated_headers(&reader->unit, &reader->declarations);
+}
+
 static bool read_with(Reader *reader, const char *tail)
 {
     if (reader->unit.handle)
         close_unit(&reader->unit);
     if (!open_unit(&reader->unit, reader->program, tail))
         return false;
-    reader->declarations = index_declarations(&reader->unit, reader->program);
+    index_unit(reader);
     return true;
 }
 
@@ -335,8 +349,9 @@ Program *parse_headers(const Options *options)
     program->options = options;
     Reader reader = {.program = program};
     reader.importer = (Importer){.unit = &reader.unit, .declarations = &reader.declarations};
-    if (!read_with(&reader, ""))
+    if (!open_first_unit(&reader.unit, program))
         return NULL;
+    index_unit(&reader);
     if (report_errors(&reader)) {
         close_unit(&reader.unit);
         return NULL;
@@ -347,6 +362,7 @@ Program *parse_headers(const Options *options)
     program->names = reader.declarations.names;
     program->field_names = reader.declarations.field_names;
     program->macros = reader.declarations.macros;
+    program->lowercase_macros = reader.declarations.lowercase_macros;
     program->shadowing_macros = reader.declarations.shadowing_macros;
     report_misplaced(&reader);
     find_constants(program, &reader.unit, &reader.declarations);

@@ -123,7 +123,8 @@ static void convert_variable(Converter *converter, CXCursor cursor, CXCursor var
                      : NODE_VARIABLE;
     if (node->kind == NODE_CONSTANT && is_inaccessible(variable))
         node->text = NULL;
-    if (!node->type->constant && clang_getCursorLinkage(variable) != CXLinkage_External)
+    if (!node->type->constant && clang_getCursorLinkage(variable) != CXLinkage_External &&
+        !converter->importer->declarations->program->options->one_file)
         refuse(converter, node->name,
                format("'%s' is static, so generated code would see a copy of its own; declare it "
                       "extern, or const",

@@ -135,6 +135,10 @@ static void name_record(Importer *importer, CXCursor cursor, Record *record)
         record->cxx_name = cxx_name_of(importer, cursor);
     const Typedef *best =
         own && (!tag || (own->type->align == record->align && !own->type->constant)) ? own : tag;
+    /* C++ puts a nested tag in another scope than C does, and a .c may be compiled as either. Such
+     * a record is spelled by the member that it was declared with. */
+    if (is_c && record->nested && importer->declarations->program->options->one_file && best == tag)
+        best = NULL;
     if (best) {
         record->spelling = best->spelling;
         record->align = best->type->align;

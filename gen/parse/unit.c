@@ -1,8 +1,11 @@
 /* Runs libclang on a source file that exists only in memory. It includes the headers, and ends with
- * lines that the caller gives. */
+ * lines that the caller gives. C++ takes long to parse, so there the first run is saved, and later
+ * ones load that in place of the headers. */
 #include "unit.h"
 
+#include "cuda.h"
 #include "files.h"
+#include "precompiled.h"
 #include "search.h"
 
 #include <string.h>
@@ -32,28 +35,12 @@ static const char *const common_flags[] = {
     "-D__malloc__(...)=__malloc__",
 };
 
-/* nvcc declares all this before it reads a file. */
-static const char cuda_prelude[] = "#if __has_include(<cuda_runtime.h>)\n"
-                                   "#include <cuda_runtime.h>\n"
-                                   "#include <device_launch_parameters.h>\n"
-                                   "#else\n"
-                                   "#define __host__\n"
-                                   "#define __device__\n"
-                                   "#define __global__\n"
-                                   "#define __constant__\n"
-                                   "#define __shared__\n"
-                                   "#define __managed__\n"
-                                   "#define __forceinline__ inline\n"
-                                   "#define __align__(n) __attribute__((aligned(n)))\n"
-                                   "#endif\n"
-                                   "#define __noinline__\n"
-                                   "#define __launch_bounds__(...)\n"
-                                   "#define __cluster_dims__(...)\n"
-                                   "#define __maxnreg__(...)\n";
-
 /* Holds the files that only the parser sees. */
 #define OWN_DIRECTORY "/dcgen-built-in"
 #define PRELUDE_PATH OWN_DIRECTORY "/cuda-prelude.h"
+
+/* The path of the saved first run, if there is one. */
+static const char *precompiled;
 
 const char *take_string(CXString string)
 {
@@ -163,7 +150,10 @@ static List flags_for(const Options *options, bool annotations)
 {
     List flags = {0};
     bool is_c = options->language == LANGUAGE_C;
-    push(&flags, is_c ? "-xc" : "-xc++");
+    if (options->language == LANGUAGE_CUDA)
+        add_cuda_flags(options, &flags);
+    else
+        push(&flags, is_c ? "-xc" : "-xc++");
     push(&flags, is_c ? "-std=gnu17" : "-std=gnu++17");
     /* A dcgen that was built for a cross build reads headers for that build's target. */
     if (*TARGET_TRIPLE)
@@ -180,6 +170,10 @@ static List flags_for(const Options *options, bool annotations)
     foreach (const char, flag, options->clang_flags)
         if (!starts_with(flag, "-Werror") && !equal(flag, "-pedantic-errors"))
             push(&flags, as_draft(flag));
+    if (annotations && precompiled) {
+        push(&flags, "-include-pch");
+        push(&flags, precompiled);
+    }
     push(&flags, "-isystem" OWN_DIRECTORY);
     add_search_paths(&flags);
     return flags;
@@ -200,11 +194,11 @@ static struct CXUnsavedFile omp_header(void)
 }
 
 /* `header` is a file that `source` includes, if it has a name. */
-static bool parse(Unit *unit, const List *flags, struct CXUnsavedFile source,
-                  struct CXUnsavedFile header, unsigned mode)
+static bool parse(Unit *unit, const Options *options, const List *flags,
+                  struct CXUnsavedFile source, struct CXUnsavedFile header, unsigned mode)
 {
-    struct CXUnsavedFile files[] = {source, unsaved(PRELUDE_PATH, cuda_prelude), omp_header(),
-                                    header};
+    struct CXUnsavedFile files[] = {source, unsaved(PRELUDE_PATH, cuda_prelude(options)),
+                                    omp_header(), header};
     unsigned count = COUNT_OF(files) - !header.Filename;
     unit->source = source.Contents;
     unit->index = clang_createIndex(0, 0);
@@ -217,20 +211,24 @@ static bool parse(Unit *unit, const List *flags, struct CXUnsavedFile source,
     return false;
 }
 
-bool open_unit(Unit *unit, const Program *program, const char *tail)
+static bool open_with_mode(Unit *unit, const Program *program, const char *path, const char *tail,
+                           unsigned mode)
 {
     const Options *options = program->options;
     Text source = {0};
-    foreach (const char, header, options->headers)
-        append(&source, "#include \"%s\"\n", header);
+    *unit = (Unit){.first_line = 1};
+    for (size_t i = 0; !precompiled && i < options->headers.count; i++, unit->first_line++)
+        append(&source, "#include \"%s\"\n", (const char *)options->headers.items[i]);
     foreach (const char, macro, program->shadowing_macros)
         append(&source, "#undef %s\n", macro);
+    unit->first_line += program->shadowing_macros.count;
     append(&source, "%s", tail);
-    *unit = (Unit){.first_line = options->headers.count + program->shadowing_macros.count + 1};
+    struct CXUnsavedFile cut = {0};
+    if (options->one_file)
+        cut = unsaved(options->headers.items[0], options->one_file->leading_text);
     List flags = flags_for(options, true);
-    if (!parse(unit, &flags, unsaved("dcgen-input", source.bytes), (struct CXUnsavedFile){0},
-               CXTranslationUnit_SkipFunctionBodies |
-                   CXTranslationUnit_DetailedPreprocessingRecord))
+    if (!parse(unit, options, &flags, unsaved(path, source.bytes), cut,
+               mode | CXTranslationUnit_DetailedPreprocessingRecord))
         return false;
     foreach (const char, header, options->headers) {
         CXFile file = clang_getFile(unit->handle, header);
@@ -240,6 +238,27 @@ bool open_unit(Unit *unit, const Program *program, const char *tail)
     return true;
 }
 
+bool open_first_unit(Unit *unit, const Program *program)
+{
+    bool is_saved = program->options->language != LANGUAGE_C;
+    unsigned saving = CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization;
+    if (!open_with_mode(unit, program, "dcgen-headers", "",
+                        CXTranslationUnit_SkipFunctionBodies | (is_saved ? saving : 0)))
+        return false;
+    precompiled = is_saved ? save_precompiled(unit->handle) : NULL;
+    return true;
+}
+
+bool open_unit(Unit *unit, const Program *program, const char *tail)
+{
+    return open_with_mode(unit, program, "dcgen-input", tail, CXTranslationUnit_SkipFunctionBodies);
+}
+
+bool open_unit_with_bodies(Unit *unit, const Program *program, const char *tail)
+{
+    return open_with_mode(unit, program, "dcgen-input", tail, 0);
+}
+
 bool open_generated_unit(Unit *unit, const Program *program, const char *header, const char *source)
 {
     const Options *options = program->options;
@@ -247,7 +266,7 @@ bool open_generated_unit(Unit *unit, const Program *program, const char *header,
     *unit = (Unit){0};
     List flags = flags_for(options, false);
     push(&flags, "-w"); /* the search for warnings is slow */
-    return parse(unit, &flags,
+    return parse(unit, options, &flags,
                  unsaved(format("%s/%s", directory, file_name_of(options->source_path)), source),
                  unsaved(format("%s/%s", directory, file_name_of(options->header_path)), header),
                  0);

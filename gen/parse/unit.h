@@ -21,8 +21,12 @@ typedef struct {
     unsigned offset;
 } ParseError;
 
-/* Parses the headers and then `tail`. These report why when they fail. */
+/* These report why when they fail. The first parses the headers alone, and comes before the others.
+ * Only it is sure to give the errors in the headers. */
+bool open_first_unit(Unit *unit, const Program *program);
+/* The headers and then `tail`. */
 bool open_unit(Unit *unit, const Program *program, const char *tail);
+bool open_unit_with_bodies(Unit *unit, const Program *program, const char *tail);
 bool open_generated_unit(Unit *unit, const Program *program, const char *header,
                          const char *source);
 void close_unit(Unit *unit);
