@@ -19,7 +19,7 @@
 #include "output.h"
 #include "parse.h"
 #include "rewrite.h"
-#include "suggest.h"
+#include "suggest/suggest.h"
 #include "ups.h"
 
 #include <errno.h>

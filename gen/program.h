@@ -43,6 +43,7 @@ typedef struct {
     bool system_private; /* a system header's, with a name that starts with '_' */
     bool made_pointer;   /* an integer that a DC_FIELD makes a pointer, in some embedding */
     List words;
+    const char *comment; /* only for --suggest; else NULL */
 } Field;
 
 struct Record {
@@ -50,6 +51,7 @@ struct Record {
     const char *spelling; /* NULL if generated code can't name it */
     const char *scope;    /* the C++ scope of its members */
     const char *cxx_name; /* what a C++ compiler calls it, if `names` may lack that; else NULL */
+    const char *comment;  /* only for --suggest; else NULL */
     Location where;
     bool is_union, complete;
     bool invalid; /* a syntax error left it without members */

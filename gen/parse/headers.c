@@ -13,6 +13,7 @@
 #include "classes.h"
 #include "constants.h"
 #include "guards.h"
+#include "library.h"
 #include "offsets.h"
 #include "parse.h"
 #include "records.h"
@@ -135,6 +136,8 @@ static bool report_errors(const Reader *reader)
 static void index_unit(Reader *reader)
 {
     reader->declarations = index_declarations(&reader->unit, reader->program);
+    if (reader->program->options->suggest)
+        add_library_headers(&reader->unit, &reader->declarations);
     if (reader->program->options->one_file)
         add_annotated_headers(&reader->unit, &reader->declarations);
 }

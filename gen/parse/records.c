@@ -35,6 +35,13 @@ static void find_counted_by(Field *field)
                              "", &field->words);
 }
 
+static const char *comment_on(const Importer *importer, CXCursor cursor)
+{
+    return importer->declarations->program->options->suggest
+               ? take_string(clang_Cursor_getRawCommentText(cursor))
+               : NULL;
+}
+
 static Field *import_field(Importer *importer, CXCursor cursor, Record *record)
 {
     Field *field = NEW(Field);
@@ -45,6 +52,7 @@ static Field *import_field(Importer *importer, CXCursor cursor, Record *record)
     field->bits =
         clang_Cursor_isBitField(cursor) ? (unsigned)clang_getFieldDeclBitWidth(cursor) : 0;
     field->words = import_words(importer, cursor);
+    field->comment = comment_on(importer, cursor);
     /* A member of a system type may have another name under another compiler or -std. So generated
      * code names it only if the user's annotations do. */
     bool unstable = clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)) &&
@@ -124,6 +132,7 @@ static void fill_record(Importer *importer, CXCursor cursor, Record *record)
         return;
     if (importer->declarations->program->options->language != LANGUAGE_C)
         record->refusal = refusal_of(&importer->measured, cursor);
+    record->comment = comment_on(importer, cursor);
     record->arguments = template_arguments_of(cursor, &importer->declarations->mentioned);
     if (record->refusal && starts_with(record->scope, "std::"))
         record->name =

@@ -166,6 +166,10 @@ static List flags_for(const Options *options, bool annotations)
         push(&flags, annotation_flags[i]);
     if (options->language == LANGUAGE_CUDA)
         push(&flags, "-include" PRELUDE_PATH);
+    if (options->suggest) {
+        push(&flags, "-fparse-all-comments");
+        push(&flags, "-fretain-comments-from-system-headers");
+    }
     /* A build may pass all its compiler's flags, but a warning must not stop dcgen. */
     foreach (const char, flag, options->clang_flags)
         if (!starts_with(flag, "-Werror") && !equal(flag, "-pedantic-errors"))

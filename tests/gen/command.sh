@@ -98,6 +98,22 @@ test_reports_write_no_file() {
     [[ $(echo *) == 'a.h err out' ]] || fail "left behind: $(echo *)"
 }
 
+test_suggest_looks_through_an_umbrella() {
+    header system/lib/part.h '#include <stdio.h>' '#include <other.h>' \
+        'typedef struct { int n_x; float *x; /* [n_x + 1] */ } Part;'
+    header system/other.h 'struct other { int *unrelated; };'
+    header system/lib/all.h '#include <lib/part.h>'
+    header own.h 'enum { LENGTH };' 'struct own { int *y; };'
+    header a.h '#include <stdlib.h>' '#include <lib/all.h>' '#include "own.h"'
+    dcgen_gives 0 --suggest a.h -- -isystem system
+    holds out 'DC_FIELD(Part, x, DC_COUNT(n_x + 1));'
+    holds out 'DC_FIELD(struct own, y, DC_COUNT(LENGTH_));'
+    (($(grep -c DC_FIELD out) == 2)) || fail "$(cat out)"
+    header a.h '#include <stdio.h>'
+    dcgen_gives 0 --suggest a.h
+    holds out 'No struct with a pointer was found'
+}
+
 test_type_chooses_the_roots() {
     header a.h 'struct point { int x; };' 'typedef struct { int *unsaid; int *said DC_ONE; } Other;'
     dcgen_gives 0 --type point a.h

@@ -36,16 +36,24 @@ test_the_words_for_loops_in_every_place() {
     matches out "$here/expected/loops.explain"
 }
 
-test_suggest() {
-    dcgen_gives 0 --suggest "$here/bare.h"
-    matches out "$here/expected/bare.suggest"
+suggest() {
+    dcgen_gives 0 --suggest "$here/$1.h"
+    matches out "$here/expected/$1.suggest"
+    header draft.h "#include \"$here/$1.h\"" "$(cat out)"
+    dcgen_gives 1 draft.h
+    holds err "'LENGTH' in DC_COUNT is neither a member nor declared"
     # With the blanks filled in, the lines are all that the header needs.
-    {
-        echo '#include <deepcopy/annotate.h>'
-        cat "$here/bare.h"
-        sed 's/LENGTH/3/g; s/TEST/kind == 1/' out
-    } >confirmed.h
-    dcgen_gives 0 confirmed.h
+    sed -i 's/LENGTH/3/g; s/TEST/kind == 1/' draft.h
+    dcgen_gives 0 draft.h
+    [[ ! -s err ]] || fail "$(cat err)"
+}
+
+test_suggest() {
+    suggest bare
+}
+
+test_suggest_goes_by_evidence() {
+    suggest evidence
 }
 
 run_functions

@@ -1,6 +1,6 @@
 /* The output of --suggest. */
-#ifndef DCGEN_SUGGEST_H
-#define DCGEN_SUGGEST_H
+#ifndef DCGEN_SUGGEST_SUGGEST_H
+#define DCGEN_SUGGEST_SUGGEST_H
 
 #include "model.h"
 

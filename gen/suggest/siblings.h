@@ -1,0 +1,37 @@
+/* The members that an annotation in one struct can name, indexed for the search for a count. */
+#ifndef DCGEN_SUGGEST_SIBLINGS_H
+#define DCGEN_SUGGEST_SIBLINGS_H
+
+#include "model.h"
+#include "names.h"
+
+typedef struct Sibling {
+    const Field *field;
+    Name name;
+    const char *comment;                 /* "" if it has none */
+    bool is_own;                         /* not of a struct around this one */
+    const struct Sibling *neighbours[2]; /* declared just before and after it, or NULL */
+    /* Of an integer. */
+    List readings;
+    List named_pointers; /* the Siblings that it is named after */
+} Sibling;
+
+typedef struct {
+    const Program *program;
+    const Record *record;
+    List integers, pointers; /* a flexible array counts as a pointer */
+    Map by_name;
+    Map by_subject; /* lists of integers, by the stem of what they measure */
+} Siblings;
+
+Siblings *siblings_in(const Program *program, const Table *table);
+bool is_integer(const Sibling *sibling);
+bool are_neighbours(const Sibling *a, const Sibling *b);
+/* Its reading that has no subject, as `count` has, or NULL. */
+const Reading *bare_reading(const Sibling *integer);
+/* Its best reading whose subject is the pointer, or NULL. */
+const Reading *reading_for(const Sibling *integer, const Sibling *pointer);
+/* Does its name sound like a count or a dimension of anything? */
+bool sounds_like_count(const Sibling *integer);
+
+#endif
