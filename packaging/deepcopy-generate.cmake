@@ -1,8 +1,10 @@
-# deepcopy_generate(TARGET target HEADERS header... [BASE name] [TYPES type...] [OPTIONS flag...])
+# deepcopy_generate(TARGET target [HEADERS header...] [SOURCES source...] [BASE name]
+#                   [TYPES type...] [OPTIONS flag...])
 #
 # Runs dcgen on each header with the flags that the target is compiled with, and adds what it writes
 # to the target: x.h gives x.dc.h and x.dc.c. With BASE, one run reads all the headers and writes
-# name.h and name.c. TYPES become --type, and OPTIONS go to dcgen as they are.
+# name.h and name.c. TYPES become --type, and OPTIONS go to dcgen as they are. Each of the SOURCES
+# holds its own types, and x.cu gives x.dc.h alone.
 #
 # A custom command has no language, so it can't evaluate $<COMPILE_LANGUAGE:...>. file(GENERATE)
 # can. It writes the target's settings for one language to a file, and at build time
@@ -17,10 +19,10 @@ macro(deepcopy_generate)
 endmacro()
 
 function(_deepcopy_generate)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" "TARGET;BASE" "HEADERS;TYPES;OPTIONS")
-  if(arg_UNPARSED_ARGUMENTS OR NOT arg_TARGET OR NOT arg_HEADERS)
-    message(FATAL_ERROR "usage: deepcopy_generate(TARGET target HEADERS header... "
-      "[BASE name] [TYPES type...] [OPTIONS flag...])")
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "TARGET;BASE" "HEADERS;SOURCES;TYPES;OPTIONS")
+  if(arg_UNPARSED_ARGUMENTS OR NOT arg_TARGET OR NOT (arg_HEADERS OR arg_SOURCES))
+    message(FATAL_ERROR "usage: deepcopy_generate(TARGET target [HEADERS header...] "
+      "[SOURCES source...] [BASE name] [TYPES type...] [OPTIONS flag...])")
   elseif(NOT TARGET ${arg_TARGET})
     message(FATAL_ERROR "deepcopy_generate: there is no target ${arg_TARGET}")
   endif()
@@ -32,10 +34,11 @@ function(_deepcopy_generate)
   list(APPEND options ${arg_OPTIONS})
 
   set(languages "")
+  set(inputs ${arg_HEADERS} ${arg_SOURCES})
   if(arg_BASE)
-    _deepcopy_add_run(${arg_TARGET} "${arg_BASE}" "${arg_HEADERS}" "${options}")
+    _deepcopy_add_run(${arg_TARGET} "${arg_BASE}" "${inputs}" "${options}")
   else()
-    foreach(header IN LISTS arg_HEADERS)
+    foreach(header IN LISTS inputs)
       get_filename_component(stem "${header}" NAME_WLE)
       _deepcopy_add_run(${arg_TARGET} "${stem}.dc" "${header}" "${options}")
     endforeach()
@@ -61,36 +64,79 @@ function(_deepcopy_choose_language headers options)
   endif()
 endfunction()
 
+# Sets `is_source` if dcgen will write only a header for `input`. As in dcgen, a source file that
+# stands among the HEADERS counts if it includes that header.
+function(_deepcopy_check_for_source input name)
+  set(found "")
+  get_filename_component(path "${input}" ABSOLUTE)
+  if(input IN_LIST arg_SOURCES)
+    set(found TRUE)
+  elseif(input MATCHES "\\.(c|cu|cpp|cc|cxx|c\\+\\+|C)$" AND EXISTS "${path}")
+    get_filename_component(header "${name}.h" NAME)
+    string(REGEX REPLACE "[].+*?^$()|[]" "\\\\\\0" header "${header}")
+    file(STRINGS "${path}" found REGEX "^[ \t]*#[ \t]*include.*[\"</]${header}[\">]")
+  endif()
+  string(COMPARE NOTEQUAL "${found}" "" is_source)
+  set(is_source ${is_source} PARENT_SCOPE)
+endfunction()
+
+# Sets `language` to the one that the source is compiled as, and tells dcgen through `options`.
+function(_deepcopy_choose_source_language target source)
+  get_filename_component(path "${source}" ABSOLUTE)
+  get_source_file_property(language "${path}" TARGET_DIRECTORY ${target} LANGUAGE)
+  if(source MATCHES "\\.cu$")
+    set(language CUDA)
+  elseif(language STREQUAL "CUDA")
+    if(NOT "--" IN_LIST options)
+      list(APPEND options --)
+    endif()
+    set(options ${options} -xcuda PARENT_SCOPE)
+  elseif(source MATCHES "\\.c$" AND NOT language STREQUAL "CXX")
+    set(language C)
+  else()
+    set(language CXX)
+  endif()
+  set(language ${language} PARENT_SCOPE)
+endfunction()
+
 # Adds one run of dcgen to `target`, and the language of its output to the caller's `languages`.
 function(_deepcopy_add_run target name headers options)
-  _deepcopy_choose_language("${headers}" "${options}")
+  _deepcopy_check_for_source("${headers}" "${name}")
+  if(is_source)
+    _deepcopy_choose_source_language(${target} "${headers}")
+    set(outputs "${name}.h")
+  else()
+    _deepcopy_choose_language("${headers}" "${options}")
+    set(outputs "${name}.${suffix}" "${name}.h")
+  endif()
   set(languages ${languages} ${language} PARENT_SCOPE)
+  list(JOIN outputs " and " description)
 
   list(TRANSFORM headers PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/" REGEX "^[^/]")
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.dc")
   set(base "${folder}/${name}")
+  list(TRANSFORM outputs PREPEND "${folder}/")
   set(settings "${base}.settings-$<CONFIG>.cmake")
   set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/deepcopy-run.cmake")
   file(MAKE_DIRECTORY "${folder}")
   _deepcopy_write_settings("${settings}" ${target} ${language} "${base}" "${headers}" "${options}")
   add_custom_command(
-    OUTPUT "${base}.${suffix}" "${base}.h"
+    OUTPUT ${outputs}
     COMMAND "${CMAKE_COMMAND}" "-DSETTINGS=${settings}" -P "${script}"
     DEPENDS deepcopy::dcgen "${script}" "${settings}" ${headers}
     DEPFILE "${base}.d"
-    COMMENT "Generating ${name}.${suffix} and ${name}.h"
+    COMMENT "Generating ${description}"
     VERBATIM)
-  target_sources(${target} PRIVATE "${base}.${suffix}" "${base}.h")
+  target_sources(${target} PRIVATE ${outputs})
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
 
   # CMake shows a custom command only to the targets of its own directory.
   get_target_property(home ${target} BINARY_DIR)
   if(NOT home STREQUAL CMAKE_CURRENT_BINARY_DIR)
     string(MAKE_C_IDENTIFIER "${target}_${name}" step)
-    add_custom_target(${step} DEPENDS "${base}.${suffix}")
+    add_custom_target(${step} DEPENDS ${outputs})
     add_dependencies(${target} ${step})
-    set_source_files_properties("${base}.${suffix}" "${base}.h"
-      TARGET_DIRECTORY ${target} PROPERTIES GENERATED TRUE)
+    set_source_files_properties(${outputs} TARGET_DIRECTORY ${target} PROPERTIES GENERATED TRUE)
   endif()
 endfunction()
 
