@@ -52,10 +52,11 @@ dcgen_generator = generator(dcgen,
 subdir('kernels')
 subdir('runtime')
 subdir('inspect')
+subdir('check')
 subdir('packaging')
 
 # The tests that install deepcopy wait for these.
-installed_targets = [dcgen, dcinspect, deepcopy_shared, deepcopy_static]
+installed_targets = [dccheck, dcgen, dcinspect, deepcopy_shared, deepcopy_static]
 if have_mpi
   installed_targets += [deepcopy_mpi_shared, deepcopy_mpi_static]
 endif

@@ -1,5 +1,6 @@
 #include "log.h"
 
+#include "dccheck.h"
 #include "error.h"
 #include "options.h"
 
@@ -28,9 +29,14 @@ static double milliseconds(void)
     return (double)time.tv_sec * 1e3 + (double)time.tv_nsec * 1e-6;
 }
 
-bool dci_is_log_wanted(void)
+static bool is_printed(void)
 {
     return dci_is_variable_on("DEEPCOPY_LOG");
+}
+
+bool dci_is_log_wanted(void)
+{
+    return is_printed() || dci_is_under_dccheck();
 }
 
 void dc_log_begin(const char *call, const dc_type *type, const char *route)
@@ -149,7 +155,9 @@ dc_status dc_log_end(dc_status status, uint64_t bytes)
     if (!current.depth || --current.depth)
         return status;
     const int error = errno;
-    print_line(status, bytes ? bytes : current.bytes ? current.bytes : current.device_bytes);
+    dci_report_status(status);
+    if (is_printed())
+        print_line(status, bytes ? bytes : current.bytes ? current.bytes : current.device_bytes);
     errno = error;
     return status;
 }

@@ -9,7 +9,8 @@
 /* Gives the status of `work`, which is all of the public function that this stands in. */
 #define DCI_LOGGED(type, route, work) (dc_log_begin(__func__, type, route), dc_log_end(work, 0))
 
-/* Whether dc_log_begin would start a line. It searches the environment. */
+/* Whether dc_log_begin would start a line. It searches the environment. Under dccheck it always
+ * does, printed or not, since that is how a failed call is noticed. */
 bool dci_is_log_wanted(void);
 
 /* The rest do nothing unless the thread has a line. Their texts must last until the call ends. */

@@ -6,6 +6,8 @@
  * any other mapping, so a buffer that lives long holds no more than its size. */
 #include "memory.h"
 
+#include "sanitizer.h"
+
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -139,6 +141,18 @@ void dci_free(void *memory)
         dci_cache_put(&cache, with_tail(h), unmap);
     else
         free(h.base);
+}
+
+bool dci_is_aligned_buffer(const void *allocation, size_t bytes)
+{
+    enum { LEAST_ALIGN = 256, LARGEST_ALIGN = 4096 };
+    const uintptr_t base = (uintptr_t)allocation;
+    for (size_t align = LEAST_ALIGN; align <= dci_min(bytes, LARGEST_ALIGN); align *= 2) {
+        const header *h = (const header *)dci_round_up(base + sizeof(header), align) - 1;
+        if (!dci_is_poisoned((uintptr_t)h, sizeof *h) && h->base == allocation && !h->mapped)
+            return true;
+    }
+    return false;
 }
 
 size_t dci_resize_in_place(void *memory, size_t size, size_t bytes)

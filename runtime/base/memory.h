@@ -17,6 +17,8 @@ void *dci_enlarge(void *memory, size_t used, size_t *bytes);
 size_t dci_resize_in_place(void *memory, size_t size, size_t bytes);
 /* Frees what any of these gave. NULL is fine. */
 void dci_free(void *memory);
+/* Whether this allocation of malloc's holds a buffer that is aligned as graphs are. */
+bool dci_is_aligned_buffer(const void *allocation, size_t bytes);
 void dci_trim_buffers(void);
 
 /* For what the program will free(). Like the others, it empties the caches before it gives up. */

@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include "cache.h"
+#include "dccheck.h"
 #include "error.h"
 #include "log.h"
 #include "parallel.h"
@@ -85,7 +86,8 @@ bool dci_is_variable_on(const char *variable)
 
 static dc_status read_environment(dci_options *options)
 {
-    options->flags |= dci_is_variable_on("DEEPCOPY_CHECK") ? DC_CHECK : 0;
+    options->is_audited = dci_is_under_dccheck();
+    options->flags |= options->is_audited || dci_is_variable_on("DEEPCOPY_CHECK") ? DC_CHECK : 0;
     options->flags |= dci_is_variable_on("DEEPCOPY_PIPELINE") ? DC_PIPELINE : 0;
     options->is_logged = dci_is_log_wanted();
     for (const char *word = getenv("DEEPCOPY_DEBUG"); word && *word;) {

@@ -29,6 +29,7 @@ typedef struct {
     size_t max_bytes;
     int threads;
 
+    bool is_audited; /* the program runs under dccheck */
     bool is_logged; /* so that the calls on a mirror need not search the environment */
 
     /* From DEEPCOPY_DEBUG, which docs/architecture.md describes. */

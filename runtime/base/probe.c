@@ -8,10 +8,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* There only in a program that has AddressSanitizer. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
-extern void *__asan_region_is_poisoned(void *start, size_t bytes) __attribute__((weak));
-
 enum { PAGE = 4096 };
 
 /* This futex call compares the word with 0, and then wakes and moves no thread. Sandboxes forbid
@@ -89,11 +85,6 @@ bool dci_is_readable(dci_prober *prober, uintptr_t at, size_t bytes)
     if (learned)
         remember(prober, range);
     return true;
-}
-
-bool dci_is_poisoned(uintptr_t at, size_t bytes)
-{
-    return __asan_region_is_poisoned && __asan_region_is_poisoned((void *)at, bytes);
 }
 
 /* A gather may read ahead, past the end of an allocation, where memcpy would be reported. */

@@ -4,6 +4,7 @@
 
 #include "arithmetic.h"
 #include "gather.h"
+#include "sanitizer.h"
 
 /* Makes the moves in order, up to the first whose source is not readable. Gives their number. */
 size_t dci_move_safely(const dci_move *moves, size_t count);
@@ -23,8 +24,5 @@ typedef struct {
 
 /* `bytes` is not 0. */
 bool dci_is_readable(dci_prober *prober, uintptr_t at, size_t bytes);
-/* Whether the program has AddressSanitizer, and that knows some of the bytes not to be allocated.
- */
-bool dci_is_poisoned(uintptr_t at, size_t bytes);
 
 #endif

@@ -1,16 +1,6 @@
 /* What every call on a mirror does. */
 #include "mirror.h"
 
-dci_request dci_host_request(const dc_mirror *mirror)
-{
-    return (dci_request){.catalog = &mirror->catalog,
-                         .roots = mirror->roots,
-                         .root_count = mirror->root_count,
-                         .options = &mirror->device.options,
-                         .scratch_limit = UINT64_MAX,
-                         .runs = DCI_CHEAP_RUNS};
-}
-
 dc_status dci_finish_call(dc_mirror *mirror)
 {
     DCI_TRY(dci_device_wait(&mirror->device));
@@ -48,9 +38,13 @@ static dc_status run(dc_mirror *mirror, const char *call, dci_operation *operati
 {
     const bool is_logged = dci_begin_logged_call(mirror, call);
     dc_status status = run_on_device(mirror, call, operation, argument, may_capture);
-    if (is_logged && !status)
+    if (!is_logged)
+        return status;
+    if (!status)
         dci_give_hint(mirror);
-    return is_logged ? dc_log_end(status, 0) : status;
+    if (mirror)
+        dci_audit_call(mirror, status);
+    return dc_log_end(status, 0);
 }
 
 dc_status dci_on_device(dc_mirror *mirror, const char *call, dci_operation *operation,

@@ -70,6 +70,17 @@ dc_status dci_check_host_shape(const dc_mirror *mirror)
     return status;
 }
 
+/* Only a trace can name the member, and it finds the first that is at fault. */
+dc_status dci_check_not_freed(const dc_mirror *mirror, uintptr_t first, const char *text)
+{
+    const dci_options *options = &mirror->device.options;
+    if (!options->is_audited || !dci_device_address(mirror, first) ||
+        !dci_check_elements(options, text, (dci_range){first, first + 1}))
+        return DC_OK;
+    (void)watch(mirror, NULL);
+    return DC_ERR_SHAPE;
+}
+
 typedef struct {
     dci_observer observer;
     const dci_layout *layout;

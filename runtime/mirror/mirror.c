@@ -12,6 +12,7 @@ static void free_mirror(dc_mirror *mirror)
     dci_catalog_free(&mirror->catalog);
     DCI_FREE(&mirror->pointer_variables);
     dci_table_free(&mirror->host_shape);
+    dci_history_free(&mirror->history);
     dci_free(mirror->root_value);
     dci_free(mirror->roots);
     dci_free(mirror);
@@ -123,6 +124,9 @@ static dc_status to_device(const dc_root *roots, size_t count, const dc_options 
         return status;
     }
     dci_keep_host_shape(made);
+    dci_note_new_arena(made);
+    /* Making the record has audited it. */
+    dci_end_history_of_call(&made->history);
     if (resolved.is_logged)
         dci_give_hint(made);
     *mirror = made;
@@ -157,12 +161,7 @@ void *dc_device_address(const dc_mirror *mirror, const void *host)
     uintptr_t in_root = (uintptr_t)host - (uintptr_t)mirror->roots->first;
     if (mirror->root_variable && in_root < dci_root_bytes(mirror))
         return mirror->root_variable + in_root;
-    if (dci_is_record_behind(mirror)) {
-        const dci_held_extent *extent = dci_extent_for(mirror->inventory, (uintptr_t)host, false);
-        return extent ? mirror->arena.data + dci_held_offset(extent, (uintptr_t)host) : NULL;
-    }
-    const dci_piece *piece = dci_piece_of(&mirror->record.layout, (uintptr_t)host, NULL);
-    return piece ? mirror->arena.data + dci_offset_in(piece, (uintptr_t)host) : NULL;
+    return dci_device_address(mirror, (uintptr_t)host);
 }
 
 void *dc_host_address(const dc_mirror *mirror, const void *device)
@@ -197,17 +196,4 @@ dc_status dc_device_value(const dc_mirror *mirror, void *out, size_t bytes)
     const bool is_logged = dci_begin_logged_call(mirror, __func__);
     dc_status status = device_value(mirror, out, bytes);
     return is_logged ? dc_log_end(status, bytes) : status;
-}
-
-dc_stats dc_get_stats(const dc_mirror *mirror)
-{
-    if (!mirror)
-        return (dc_stats){0};
-    dc_stats stats = mirror->device.totals;
-    stats.arena_bytes = mirror->arena.bytes;
-    const dci_inventory *inventory = dci_is_record_behind(mirror) ? mirror->inventory : NULL;
-    stats.payload_bytes = inventory ? inventory->payload : mirror->record.layout.payload;
-    stats.blocks = inventory ? inventory->space.cells.count : mirror->record.layout.blocks;
-    stats.pointers = inventory ? inventory->pointers : mirror->record.slots.pointers;
-    return stats;
 }

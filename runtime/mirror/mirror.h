@@ -2,6 +2,7 @@
 #ifndef DCI_MIRROR_H
 #define DCI_MIRROR_H
 
+#include "audit/audit.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "part/names.h"
@@ -45,6 +46,7 @@ struct dc_mirror {
     DCI_ARRAY_OF(void *) pointer_variables; /* those that hold dc_device_ptr */
     dci_table host_shape; /* with DC_CHECK: the host's pointers as of the last transfer */
     dci_hints hints;
+    dci_history history;
 };
 
 #define DCI_EVERYTHING ((dci_range){0, UINT64_MAX})
@@ -102,6 +104,23 @@ static inline dci_packing dci_packing_of(const dc_mirror *mirror, const dci_reco
                          (uintptr_t)mirror->arena.data};
 }
 
+/* The request to walk the host's side. */
+static inline dci_request dci_host_request(const dc_mirror *mirror)
+{
+    return (dci_request){.catalog = &mirror->catalog,
+                         .roots = mirror->roots,
+                         .root_count = mirror->root_count,
+                         .options = &mirror->device.options,
+                         .scratch_limit = UINT64_MAX,
+                         .runs = DCI_CHEAP_RUNS};
+}
+
+/* NULL without dccheck. */
+static inline dci_history *dci_history_of(dc_mirror *mirror)
+{
+    return mirror->device.options.is_audited && !mirror->has_no_host ? &mirror->history : NULL;
+}
+
 /* ---- mirror.c ---- */
 
 /* A mirror with no arena yet. dc_release frees it. */
@@ -124,8 +143,6 @@ dc_status dci_on_device_or_capture(dc_mirror *mirror, const char *call, dci_oper
 bool dci_begin_logged_call(const dc_mirror *mirror, const char *call);
 /* Refuses a mirror that was loaded from an image. */
 dc_status dci_need_host(const dc_mirror *mirror);
-/* The request to walk the host's side. */
-dci_request dci_host_request(const dc_mirror *mirror);
 /* Waits for the stream, and frees the staging for other use. */
 dc_status dci_finish_call(dc_mirror *mirror);
 
@@ -133,6 +150,17 @@ dc_status dci_finish_call(dc_mirror *mirror);
 
 /* At the end of a logged call that has succeeded. */
 void dci_give_hint(dc_mirror *mirror);
+
+/* ---- history.c; these do nothing without dccheck ---- */
+
+/* The pieces at these offsets that have one of the flags in `moving` have travelled. */
+void dci_note_pieces(dc_mirror *mirror, const dci_layout *layout, dci_range offsets,
+                     unsigned moving);
+/* All of the record has been sent. */
+void dci_note_new_arena(dc_mirror *mirror);
+/* Before an update sends anything. It waits for the stream. */
+void dci_note_update(dc_mirror *mirror);
+void dci_audit_call(dc_mirror *mirror, dc_status status);
 
 /* ---- views.c ---- */
 
@@ -146,6 +174,8 @@ dc_status dci_renew_inventory(dc_mirror *mirror);
 void dci_outdate_inventory(dc_mirror *mirror);
 /* For a way back that went by the record, and so may have shortened any string. */
 void dci_note_return(dc_mirror *mirror);
+/* The arena's address for one of the host's, or NULL. */
+char *dci_device_address(const dc_mirror *mirror, uintptr_t host);
 /* The host's address for one in the arena, or 0. */
 uintptr_t dci_host_address(const dc_mirror *mirror, uintptr_t device);
 
@@ -238,6 +268,8 @@ void dci_clear_pointer_variables(dc_mirror *mirror);
 
 void dci_keep_host_shape(dc_mirror *mirror);
 dc_status dci_check_host_shape(const dc_mirror *mirror);
+/* Under dccheck, refuses named bytes that start in mirrored memory which has been freed. */
+dc_status dci_check_not_freed(const dc_mirror *mirror, uintptr_t first, const char *text);
 /* Allows another shape, if all that it reaches is in the mirror. */
 dc_status dci_check_host_fits(const dc_mirror *mirror);
 

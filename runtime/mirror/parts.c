@@ -82,6 +82,9 @@ static dc_status move_spans(dc_mirror *mirror, const part_call *call, dci_spans 
         DCI_TRY(renew_inventory(mirror));
         DCI_TRY(dci_open_site(mirror, &site));
     }
+    if (mirror->device.options.is_audited && !dci_names_every(call->part))
+        DCI_EACH (span, spans)
+            DCI_TRY(dci_check_not_freed(mirror, span->first, span->text));
     if (call->sends)
         return dci_send_spans(mirror, &site, spans, call->timing);
     dc_status status =

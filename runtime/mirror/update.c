@@ -118,6 +118,8 @@ static dc_status update_any_shape(dc_mirror *mirror, dci_timing timing)
         status = (u.scratch.fits_in_place ? replace_in_place : replace_arena)(&u, &record);
     DCI_FREE(&u.scratch.moves);
     DCI_TRY(status);
+    if (!u.scratch.fits_in_place)
+        dci_note_new_arena(mirror);
     mirror->has_returned = false;
     dci_keep_host_shape(mirror);
     return DC_OK;
@@ -171,6 +173,7 @@ static dc_status update_device(dc_mirror *mirror, const void *argument)
     dci_timing timing = *(const dci_timing *)argument;
     DCI_TRY(dci_need_host(mirror));
     DCI_TRY(dci_finish_pending(mirror));
+    dci_note_update(mirror);
     if (mirror->catalog.has_resident || mirror->catalog.has_reserve || mirror->is_reshaped) {
         dci_site site;
         DCI_TRY(dci_open_site(mirror, &site));

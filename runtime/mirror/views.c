@@ -24,8 +24,9 @@ dc_status dci_open_site(dc_mirror *mirror, dci_site *site)
         DCI_TRY(
             dci_take_inventory(&mirror->inventory, &mirror->record, host, mirror->has_returned));
     mirror->inventory->peak = dci_max(mirror->inventory->peak, mirror->peak);
-    *site = (dci_site){mirror->inventory, host, &mirror->device, &mirror->staging,
-                       dci_placement_of(mirror)};
+    *site = (dci_site){mirror->inventory,        host,
+                       &mirror->device,          &mirror->staging,
+                       dci_placement_of(mirror), dci_history_of(mirror)};
     return DC_OK;
 }
 
@@ -59,6 +60,29 @@ void dci_note_return(dc_mirror *mirror)
     mirror->has_returned = true;
     if (mirror->inventory)
         mirror->inventory->returns++;
+}
+
+dc_stats dc_get_stats(const dc_mirror *mirror)
+{
+    if (!mirror)
+        return (dc_stats){0};
+    dc_stats stats = mirror->device.totals;
+    stats.arena_bytes = mirror->arena.bytes;
+    const dci_inventory *inventory = dci_is_record_behind(mirror) ? mirror->inventory : NULL;
+    stats.payload_bytes = inventory ? inventory->payload : mirror->record.layout.payload;
+    stats.blocks = inventory ? inventory->space.cells.count : mirror->record.layout.blocks;
+    stats.pointers = inventory ? inventory->pointers : mirror->record.slots.pointers;
+    return stats;
+}
+
+char *dci_device_address(const dc_mirror *mirror, uintptr_t host)
+{
+    if (dci_is_record_behind(mirror)) {
+        const dci_held_extent *extent = dci_extent_for(mirror->inventory, host, false);
+        return extent ? mirror->arena.data + dci_held_offset(extent, host) : NULL;
+    }
+    const dci_piece *piece = dci_piece_of(&mirror->record.layout, host, NULL);
+    return piece ? mirror->arena.data + dci_offset_in(piece, host) : NULL;
 }
 
 uintptr_t dci_host_address(const dc_mirror *mirror, uintptr_t device)

@@ -19,6 +19,7 @@ typedef struct {
     dci_device *device;
     dci_staging *staging;
     dci_placement placement;
+    struct dci_history *history; /* NULL without dccheck */
 } dci_site;
 
 static inline dci_range dci_root_addresses(const dci_site *site)

@@ -1,6 +1,7 @@
 #include "check.h"
 
 #include "backend/backend.h"
+#include "base/error.h"
 
 static dci_answer admit(dci_source *source, uintptr_t at, size_t bytes)
 {
@@ -14,10 +15,28 @@ static dci_answer admit(dci_source *source, uintptr_t at, size_t bytes)
         return dci_refuse(source, DC_ERR_DATA,
                           "are unmapped or unreadable: the pointer or its count is wrong");
     }
-    if (dci_is_poisoned(at, bytes))
+    const size_t allocated = dci_unpoisoned_bytes(at, bytes);
+    if (allocated == bytes)
+        return DCI_YES;
+    if (!allocated)
         return dci_refuse(source, DC_ERR_DATA,
-                          "are freed, or too long for their allocation, says AddressSanitizer");
-    return DCI_YES;
+                          "are freed, or outside any allocation, says AddressSanitizer");
+    (void)snprintf(host->reason, sizeof host->reason,
+                   "are too long for their allocation, which ends after %zu, says AddressSanitizer",
+                   allocated);
+    return dci_refuse(source, DC_ERR_DATA, host->reason);
+}
+
+dc_status dci_check_elements(const dci_options *options, const char *name, dci_range addresses)
+{
+    const size_t bytes = addresses.to - addresses.from;
+    if (!(options->flags & DC_CHECK) || !bytes)
+        return DC_OK;
+    dci_checked_host host = {.ask_cuda = options->backend == DC_BACKEND_CUDA};
+    if (admit(&host.source, addresses.from, bytes) == DCI_YES)
+        return DC_OK;
+    return DCI_FAIL(DC_ERR_DATA, "%s: its %zu bytes at %p %s", name, bytes, (void *)addresses.from,
+                    host.source.reason);
 }
 
 static dci_answer see(dci_source *source, uintptr_t at, size_t bytes, const char **view)

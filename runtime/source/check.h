@@ -9,12 +9,17 @@ typedef struct {
     dci_source source;
     bool ask_cuda;
     dci_prober prober;
+    char reason[128]; /* for a refusal that has a number in it */
 } dci_checked_host;
 
 static inline bool dci_host_holds(dci_prober *prober, uintptr_t at, size_t bytes)
 {
     return dci_is_readable(prober, at, bytes) && !dci_is_poisoned(at, bytes);
 }
+
+/* With DC_CHECK, refuses elements that are read or written without a walk, if they are not all
+ * there. */
+dc_status dci_check_elements(const dci_options *options, const char *name, dci_range addresses);
 
 /* With DC_CHECK, makes `host` the source of a request that has none. */
 void dci_check_host(dci_request *request, dci_checked_host *host);

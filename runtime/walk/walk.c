@@ -6,6 +6,7 @@
  *
  * To be quick, a walk keeps no paths. After a failure it is therefore repeated as a *trace*: on one
  * thread and with every path kept, so that it names the member, and the same one every time. */
+#include "trace.h"
 #include "walker.h"
 
 #include <inttypes.h>
@@ -59,11 +60,22 @@ bool dci_accept(dci_walker *w, const dci_path *path, dci_answer answer, uintptr_
     return answer == DCI_YES;
 }
 
+/* Observers get the first member, from which dci_ask_trace finds the walker. */
+typedef struct {
+    dci_observation seen;
+    dci_walker *walker;
+} traced;
+
+bool dci_ask_trace(const dci_observation *seen, const dci_expression *expression, int64_t *value)
+{
+    return dci_try_evaluate(((const traced *)seen)->walker, seen->path, expression, value);
+}
+
 void dci_observe(dci_walker *w, const dci_observation *seen)
 {
     dci_observer *observer = w->request->observer;
     if (!dci_stopped(w))
-        stop_unless_ok(w->walk, observer->observe(observer, seen));
+        stop_unless_ok(w->walk, observer->observe(observer, &(traced){*seen, w}.seen));
 }
 
 void dci_flush_extents(dci_walker *w)

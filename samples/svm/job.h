@@ -17,8 +17,9 @@ DC_DEFAULT(struct svm_parameter, DC_HOST);
 DC_FIELD(struct svm_model, SV, DC_COUNT(l) DC_UNTIL(dc_it.index == -1));
 DC_FIELD(struct svm_model, sv_coef, DC_COUNT(nr_class - 1, l));
 DC_FIELD(struct svm_model, rho, DC_COUNT(PAIRS(nr_class)));
-DC_FIELD(struct svm_model, probA, DC_COUNT(PAIRS(nr_class)));
-DC_FIELD(struct svm_model, probB, DC_COUNT(PAIRS(nr_class)));
+/* Only a model that was trained for probabilities has these two. */
+DC_FIELD(struct svm_model, probA, DC_WHEN(probA != 0) DC_COUNT(PAIRS(nr_class)));
+DC_FIELD(struct svm_model, probB, DC_WHEN(probB != 0) DC_COUNT(PAIRS(nr_class)));
 DC_FIELD(struct svm_model, sv_indices, DC_COUNT(l));
 DC_FIELD(struct svm_model, label, DC_COUNT(nr_class));
 DC_FIELD(struct svm_model, nSV, DC_COUNT(nr_class));

@@ -1,0 +1,19 @@
+mistakes_code = static_library('mistakes', 'mistakes.c', dcgen_generator.process('structs.h'),
+  include_directories: public_include)
+mistakes = executable('mistakes', link_whole: mistakes_code, dependencies: deepcopy_dep)
+mistakes_static = executable('mistakes-static', link_whole: mistakes_code,
+  dependencies: deepcopy_static_dep)
+
+# Open MPI refuses root and more ranks than cores.
+check_env = [
+  'CC=' + ' '.join(cc.cmd_array()),
+  'OMPI_ALLOW_RUN_AS_ROOT=1',
+  'OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1',
+  'OMPI_MCA_rmaps_base_oversubscribe=1',
+  'PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe',
+]
+foreach backend, settings : test_backends
+  test('dccheck-' + backend, find_program('command.sh'),
+    args: [dccheck, mistakes, mistakes_static],
+    kwargs: settings + {'env': settings['env'] + check_env})
+endforeach
