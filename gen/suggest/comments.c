@@ -112,25 +112,50 @@ static bool read_sum(Parser *parser, Text *out)
     return false;
 }
 
-/* Reads "a", "a x b" or "a-by-b". Gives no dimensions if the words are no expression. */
+/* Reads "a", "a x b", "a-by-b", or the inside of "shape (a, b)". Gives no dimensions if the words
+ * are no expression. */
 static List read_dimensions(Parser *parser)
 {
     List dimensions = {0};
+    bool is_tuple = word_is(&parser->words, parser->at - 1, "(") &&
+                    (parser->at == 1 ||
+                     word_is(&parser->words, parser->at - 2, "shape size dim dims dimensions"));
     for (;;) {
         Text text = {0};
         if (!read_sum(parser, &text))
             return (List){0};
         push(&dimensions, text.bytes);
         const List *words = &parser->words;
+        parser->at += word_is(words, parser->at, ",") && word_is(words, parser->at + 1, ")");
         if (word_is(words, parser->at, "-") && word_is(words, parser->at + 2, "-"))
             parser->at += 3;
         else if (word_is(words, parser->at, "]") && word_is(words, parser->at + 1, "["))
             parser->at += 2;
-        else if (word_is(words, parser->at, "x by times"))
+        else if (word_is(words, parser->at, "x by times") ||
+                 (is_tuple && word_is(words, parser->at, ",") &&
+                  !word_is(words, parser->at + 1, "y j")))
             parser->at++;
         else
             return dimensions;
     }
+}
+
+/* Reads "[0..n-1]" from its bracket on, and gives the n. */
+static const char *read_subscripts(const Siblings *siblings, const List *words, size_t at,
+                                   const Sibling *pointer)
+{
+    const char *before = word_at(words, at - 1);
+    if (!word_is(words, at, "[") || !word_is(words, at + 1, "0") || !word_is(words, at + 2, ".") ||
+        (at && !equal(before, pointer->field->name)))
+        return NULL;
+    for (at += 2; word_is(words, at, ".");)
+        at++;
+    const Sibling *count = map_get(&siblings->by_name, word_at(words, at));
+    return count && is_integer(count) && word_is(words, at + 1, "-") &&
+                   word_is(words, at + 2, "1") && word_is(words, at + 3, "]") &&
+                   !word_is(words, at + 4, "[")
+               ? count->field->name
+               : NULL;
 }
 
 /* ---- Where a size may stand ---- */
@@ -207,6 +232,9 @@ StatedSize size_in_comment(const Siblings *siblings, const Sibling *pointer)
     StatedSize size = {0};
     List words = words_in(pointer->comment);
     for (size_t first = 0; first < words.count; first++) {
+        const char *subscripts = read_subscripts(siblings, &words, first, pointer);
+        if (subscripts && !size.dimensions.count)
+            push(&size.dimensions, subscripts);
         Parser parser = {.siblings = siblings, .words = words, .at = first};
         List dimensions = read_dimensions(&parser);
         if (!dimensions.count || !is_size(&parser, first, dimensions.count, pointer))

@@ -4,7 +4,8 @@
  *  2. An integer is named after the pointer: `n_items`.
  *  3. An integer's comment names the pointer: "length of items".
  *  4. The integer next to it is nearly named after it: `nvert` and `vertices`.
- *  5. The pointer holds something of each thing that is counted: `n_fields` and `field_sizes`.
+ *  5. The pointer holds something of each thing that is counted: `n_fields` and `field_sizes`,
+ *     or `nnz` and `values`.
  *  6. An integer is named just `count`, and can belong to nothing else.
  *
  * Evidence that is there but unclear ends the search, and the pointer stays open: a wrong count
@@ -115,6 +116,10 @@ static Count from_matching_name(const Siblings *siblings, const Sibling *pointer
         holds_pointer(element) && !are_neighbours(pointer, best) &&
         siblings->record->fields.count > FEW_MEMBERS)
         return unclear(format("it may be all %s, or one of them", name));
+    /* A layer of `outputs` has that many numbers for each sample of a batch. */
+    if (is_number(element) && is_plural(&best->name) && !sounds_like_count(best) &&
+        !comment_says(best, "number of,"))
+        return unclear(format("%s may be only one of its dimensions", name));
     if (measure == MEASURE_ROOM)
         return unclear(format("%s is its room, of which less may be in use", name));
     if (measure == MEASURE_COUNT && equal(element->name, "char") &&
@@ -216,14 +221,35 @@ static List counts_of(const Siblings *siblings, const Sibling *pointer, size_t w
     return counts;
 }
 
+/* Pairs of names that tensors and sparse matrices have by convention. */
+static Count from_convention(const Siblings *siblings, const Sibling *pointer)
+{
+    static const struct {
+        const char *pointers, *integers, *evidence;
+    } conventions[] = {
+        {"dims shape strides dimensions extents", "rank ndim ndims nd", "one for each dimension"},
+        {"values vals val nzval colind colidx colindex colindices rowind rowidx rowindex "
+         "rowindices",
+         "nnz", "one for each nonzero"},
+    };
+    const Type *element = pointer->field->type->element;
+    if (element->kind != TYPE_INTEGER && element->kind != TYPE_FLOAT)
+        return (Count){0};
+    foreach (const Sibling, integer, siblings->integers)
+        if (has_word(&integer->name, "block bs nsuper"))
+            return (Count){0};
+    for (size_t i = 0; i < COUNT_OF(conventions); i++)
+        foreach (const Sibling, integer, siblings->integers)
+            if (among(pointer->name.plain, conventions[i].pointers) &&
+                among(integer->name.plain, conventions[i].integers))
+                return counted(integer->field->name, false, conventions[i].evidence);
+    return (Count){0};
+}
+
 static Count from_owners_name(const Siblings *siblings, const Sibling *pointer)
 {
     const Name *name = &pointer->name;
-    if (among(name->plain, "dims shape strides dimensions extents"))
-        foreach (const Sibling, integer, siblings->integers)
-            if (among(integer->name.plain, "rank ndim ndims nd") &&
-                pointer->field->type->element->kind == TYPE_INTEGER)
-                return counted(integer->field->name, false, "one for each dimension");
+
     if (name->words.count < 2 || !is_one_for_each(pointer))
         return (Count){0};
     List counts = counts_of(siblings, pointer, name->words.count - 1);
@@ -308,7 +334,8 @@ static Count from_bare_name(const Siblings *siblings, const Sibling *pointer)
                         format("%s can count nothing else", count->field->name));
     bool is_buffer = is_named_as_storage(pointer) && element->size == 1 && measure != MEASURE_COUNT;
     if (are_neighbours(pointer, count) && may_be_array(pointer) &&
-        (is_buffer || (is_plural(&pointer->name) && !others && measure == MEASURE_COUNT)))
+        (is_buffer ||
+         (is_plural(&pointer->name) && !is_number(element) && !others && measure == MEASURE_COUNT)))
         return measured(pointer, count, measure, format("%s stands beside it", count->field->name));
     return (Count){0};
 }
@@ -348,6 +375,8 @@ Count find_count(const Siblings *siblings, const Sibling *pointer)
         count = from_neighbour(pointer);
     if (!count.evidence)
         count = from_owners_name(siblings, pointer);
+    if (!count.evidence)
+        count = from_convention(siblings, pointer);
     if (!count.evidence)
         count = from_bare_name(siblings, pointer);
     return count.evidence ? count : from_rows_and_columns(siblings, pointer);

@@ -130,10 +130,19 @@ static const char *comment_below(const Field *field)
     return end ? copy_text(text, (size_t)(end - text)) : "";
 }
 
+/* libclang gives the comment at the end of a line to every member that the line declares. */
+static bool belongs_to_later_member(const Field *field)
+{
+    const char *text = source_at(field->where), *line = copy_text(text, strcspn(text, "\n"));
+    const char *first = strchr(line, ';'), *second = first ? strchr(first + 1, ';') : NULL;
+    const char *comment = strstr(line, copy_text(field->comment, strcspn(field->comment, "\n")));
+    return second && comment > second;
+}
+
 static const char *comment_of(const Field *field, const Map *entries)
 {
     const Text *entry = map_get(entries, field->name);
-    if (field->comment && *field->comment)
+    if (field->comment && *field->comment && !belongs_to_later_member(field))
         return field->comment;
     return entry ? text_of(entry) : comment_below(field);
 }

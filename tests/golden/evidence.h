@@ -70,6 +70,8 @@ struct commented {
     double *position; // in metres (nbody x 3)
     int *starts;      /* [rows + 1] */
     float **table;    /* rows-by-columns matrix */
+    float *tensor;    /* shape (rows, columns) */
+    int *ranks;       /* ranks[0..rows-1] */
     int *order;
     float *grid;
     /** The array is nbody in size. */
@@ -80,6 +82,17 @@ struct commented {
     unsigned char *label;
     /**< NUL-terminated */
     const char **keys; /* a NULL-terminated array */
+};
+
+struct layer {
+    int batch, outputs, n;
+    float *weights, *biases, *output;
+};
+
+struct sparse {
+    int rows, nnz;
+    int *row_ptr, *col_idx;
+    double *values;
 };
 
 struct hook {
