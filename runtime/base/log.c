@@ -118,6 +118,8 @@ static void append_route(line *l)
     /* In the order of dci_logged_route. */
     static const char *const names[] = {"staged", "pipelined", "direct", "captured"};
     const size_t before = l->length;
+    if (current.device_routes & DCI_LOG_GATHERED)
+        current.device_routes |= DCI_LOG_STAGED;
     append(l, "%s", current.route ? current.route : "");
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (current.device_routes & 1u << i)

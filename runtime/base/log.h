@@ -20,6 +20,7 @@ typedef enum {
     DCI_LOG_PIPELINED = 2,
     DCI_LOG_DIRECT = 4,
     DCI_LOG_CAPTURED = 8,
+    DCI_LOG_GATHERED = 16, /* staged too, but no flag would pipeline it */
 } dci_logged_route;
 
 void dci_log_route(dci_logged_route route);

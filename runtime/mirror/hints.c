@@ -20,7 +20,8 @@ void dci_give_hint(dc_mirror *mirror)
 {
     const dc_stats stats = dc_get_stats(mirror);
     const uint64_t staged = dci_logged_bytes(DCI_LOG_STAGED),
-                   packed = staged + dci_logged_bytes(DCI_LOG_PIPELINED);
+                   packed = staged + dci_logged_bytes(DCI_LOG_PIPELINED) +
+                            dci_logged_bytes(DCI_LOG_GATHERED);
     dci_hints *hints = &mirror->hints;
     if (stats.layouts != hints->layouts || stats.payload_bytes != hints->payload_bytes)
         *hints = (dci_hints){hints->given, stats.layouts, stats.payload_bytes, 0, 0};

@@ -125,7 +125,7 @@ dc_status dci_fetch(dci_fetcher *fetcher, const dci_moves *moves, char *out, siz
     if (!table)
         return DC_OK;
     dci_buffer *buffer;
-    dci_log_route(DCI_LOG_STAGED);
+    dci_log_route(DCI_LOG_GATHERED);
     DCI_TRY(make_room(fetcher, table + bytes));
     DCI_TRY(dci_take_buffer(&fetcher->staging, device, staging_size(dci_max(table, chunk)),
                             DCI_HOST_WRITES, &buffer));

@@ -309,7 +309,7 @@ dc_status dci_gather_segments(dci_scattered *t)
     if (!bytes)
         return DC_OK;
     if (!t->gate.word)
-        dci_log_route(DCI_LOG_STAGED);
+        dci_log_route(DCI_LOG_GATHERED);
     DCI_TRY(queue_chunk(t, (dci_range){0, bytes}, true, &buffer));
     t->gathered = buffer->mapping.memory;
     return DC_OK;
