@@ -83,6 +83,16 @@ static uintptr_t end_of(const dci_census *census, const dci_row *row)
                                                                             : row->addresses.to;
 }
 
+/* Rows mostly come in order, and then need no search for the next one. */
+static bool is_next_row(const dci_allocations *all, const dci_census *census, const dci_row *row,
+                        uintptr_t end)
+{
+    if (row == DCI_LAST(&census->rows))
+        return false;
+    dci_key own = key_of(all, row, end), next = key_of(all, row + 1, row[1].addresses.from);
+    return memcmp(&own, &next, sizeof own) == 0;
+}
+
 /* False if there is no memory. */
 static bool mark_joined(dci_allocations *all, const dci_census *census, dci_source *source,
                         dci_table *row_ends)
@@ -92,6 +102,10 @@ static bool mark_joined(dci_allocations *all, const dci_census *census, dci_sour
         uintptr_t end = end_of(census, row);
         if (!touches_previous(all, next, source) || all->sources.data[next].from != end)
             continue;
+        if (is_next_row(all, census, row, end)) {
+            all->needs.data[next].joined = true;
+            continue;
+        }
         dci_key key = key_of(all, row, end);
         uint64_t *entry = dci_table_place(row_ends, &key);
         if (!entry)

@@ -2,6 +2,8 @@
 #include "image_1.dc.h"
 #include "support.h"
 
+#include <stdlib.h>
+
 static void assert_arrays(const Archive *a)
 {
     ck_assert(a->rows == 2 && a->cols == 3 && a->sealed == 1 && a->mode == 5);
@@ -40,6 +42,21 @@ HOST_TEST(loads)
         ck_assert_uint_eq(dc_graph_count(graph), 1);
         assert_archive(keep_graph(graph));
     }
+}
+
+HOST_TEST(loads_as_memory_to_free)
+{
+    dc_graph *graph;
+    ASSERT_OK(
+        dc_load(IMAGE_PATH, DC_TYPE(Archive), &(dc_options){.flags = DC_MALLOC_BLOCKS}, &graph));
+    Archive *a = keep_graph(graph);
+    assert_archive(a);
+    void *all[] = {a->table[0],     a->table, a->ghosts + 100, a->results,
+                   a->stops,        a->raw,   a->ring->next,   a->ring,
+                   a->shelf->cells, a->shelf, a->blob,         (void *)a->entries[1].text,
+                   a->packed.value, a};
+    for (size_t i = 0; i < LENGTH(all); i++)
+        free(all[i]);
 }
 
 TEST(loads_to_the_device)
