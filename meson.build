@@ -42,10 +42,15 @@ subdir('toolchain')
 
 subdir('gen')
 
-# For a custom_target whose outputs are @BASENAME@.dc.c and @BASENAME@.dc.h.
+# For a custom_target whose outputs are @BASENAME@.dc.c and @BASENAME@.dc.h, or the latter alone.
 dcgen_command = [dcgen, '-o', '@OUTDIR@/@BASENAME@.dc', '--depfile', '@DEPFILE@', '@INPUT@']
 dcgen_generator = generator(dcgen,
   output: ['@BASENAME@.dc.c', '@BASENAME@.dc.h'],
+  depfile: '@BASENAME@.dc.d',
+  arguments: ['-o', '@BUILD_DIR@/@BASENAME@.dc', '--depfile', '@DEPFILE@', '@INPUT@', '@EXTRA_ARGS@'])
+# For a source file that holds its own types.
+dcgen_source_generator = generator(dcgen,
+  output: '@BASENAME@.dc.h',
   depfile: '@BASENAME@.dc.d',
   arguments: ['-o', '@BUILD_DIR@/@BASENAME@.dc', '--depfile', '@DEPFILE@', '@INPUT@', '@EXTRA_ARGS@'])
 

@@ -60,6 +60,20 @@ static void emit_root(Text *out, const Model *model, const Typedef *root)
     }
 }
 
+/* Does the root stand for its C++ type? A struct may have several names. Those with annotations of
+ * their own don't count, and none does if an included header has made the struct a root already. */
+static bool stands_for_type(const Program *program, const Root *root)
+{
+    const Record *record = root->name->type->record;
+    if (!record)
+        return true;
+    foreach (const Typedef, name, record->names)
+        if (program->options->one_file &&
+            map_get(&program->names, format("dc_type_of_%s", name->name)))
+            return false;
+    return !root->table->is_alias;
+}
+
 /* The second parameter is a pointer to a pointer, so that a derived class doesn't match its base.
  * The third differs for each root. Two typedefs of one type with different annotations can then
  * both be declared, and only asking for that type is ambiguous. */
@@ -69,7 +83,8 @@ static void emit_overloads(Text *out, const Model *model)
     append(out, "\n#ifdef __cplusplus\nextern \"C++\" {\n");
     foreach (const Root, root, model->roots) {
         const char *name = root->name->name;
-        if (first_time(&done, format("%p", (const void *)root->table)))
+        if (stands_for_type(model->program, root) &&
+            first_time(&done, format("%p", (const void *)root->table)))
             append(out,
                    "static inline const dc_type *dc_table_for_(const dc_type *, const volatile "
                    "dc_element_of_%s **,\n    struct dc_name_of_%s ** = NULL)\n"

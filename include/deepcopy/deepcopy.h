@@ -119,7 +119,7 @@ typedef struct {
 #define DC_NESTED(pointer, ...)                                                                    \
     DC_SIXTH_(__VA_ARGS__, DC_NESTED_takes_2_to_4_counts, DC_NESTED_4_, DC_NESTED_3_,              \
               DC_NESTED_2_, DC_NESTED_takes_2_to_4_counts, )                                       \
-    ((pointer), __VA_ARGS__)
+    (pointer, __VA_ARGS__)
 
 /* These serve the root macros. */
 #define DC_CONST_ROOT_ 2
@@ -150,19 +150,22 @@ static inline dc_root dc_make_nested(const volatile void *first, size_t size, si
 
 #define DC_SIXTH_(a, b, c, d, e, f, ...) f
 #define DC_NESTED_2_(p, n1, n2)                                                                    \
-    DC_NESTED_(p, **p, DC_IS_POINTER_(*p), 2, DC_CONST_2_(p), n1, n2, 0, 0)
+    DC_NESTED_(p, **(p), DC_IS_POINTER_(*(p)), 2, DC_CONST_2_(p), n1, n2, 0, 0)
 #define DC_NESTED_3_(p, n1, n2, n3)                                                                \
-    DC_NESTED_(p, ***p, DC_IS_POINTER_(*p) && DC_IS_POINTER_(**p), 3, DC_CONST_3_(p), n1, n2, n3, 0)
+    DC_NESTED_(p, ***(p), DC_IS_POINTER_(*(p)) && DC_IS_POINTER_(**(p)), 3, DC_CONST_3_(p), n1,    \
+               n2, n3, 0)
 #define DC_NESTED_4_(p, n1, n2, n3, n4)                                                            \
-    DC_NESTED_(p, ****p, DC_IS_POINTER_(*p) && DC_IS_POINTER_(**p) && DC_IS_POINTER_(***p), 4,     \
+    DC_NESTED_(p, ****(p),                                                                         \
+               DC_IS_POINTER_(*(p)) && DC_IS_POINTER_(**(p)) && DC_IS_POINTER_(***(p)), 4,         \
                DC_CONST_4_(p), n1, n2, n3, n4)
 #define DC_NESTED_(p, element, has_levels, ...)                                                    \
     (DC_CHECK_NESTED_((has_levels) && DC_IS_PLAIN_(element)),                                      \
-     dc_make_nested((const volatile void *)p, sizeof(element), __alignof__(element), __VA_ARGS__))
-#define DC_CONST_1_(p) (DC_IS_CONST_(*p) ? 1u : 0u)
-#define DC_CONST_2_(p) (DC_CONST_1_(p) | DC_CONST_1_(*p) << 1)
-#define DC_CONST_3_(p) (DC_CONST_1_(p) | DC_CONST_2_(*p) << 1)
-#define DC_CONST_4_(p) (DC_CONST_1_(p) | DC_CONST_3_(*p) << 1)
+     dc_make_nested((const volatile void *)(p), sizeof(element), __alignof__(element),             \
+                    __VA_ARGS__))
+#define DC_CONST_1_(p) (DC_IS_CONST_(*(p)) ? 1u : 0u)
+#define DC_CONST_2_(p) (DC_CONST_1_(p) | DC_CONST_1_(*(p)) << 1)
+#define DC_CONST_3_(p) (DC_CONST_1_(p) | DC_CONST_2_(*(p)) << 1)
+#define DC_CONST_4_(p) (DC_CONST_1_(p) | DC_CONST_3_(*(p)) << 1)
 #define DC_NESTED_MISMATCH_                                                                        \
     "DC_NESTED needs one pointer level for each count, and then elements without pointers"
 
@@ -419,7 +422,7 @@ template <bool dc_matches> struct dc_nested_check_ {
     (__builtin_classify_type(x) == __builtin_classify_type((void *)0) &&                           \
      __builtin_types_compatible_p(__typeof__(x), __typeof__((void)0, x)))
 #define DC_IS_CONST_(x) __builtin_types_compatible_p(__typeof__(x) *, const __typeof__(x) *)
-#define DC_IS_PLAIN_(x) !DC_IS_POINTER_(x)
+#define DC_IS_PLAIN_(x) (!DC_IS_POINTER_(x))
 #define DC_CHECK_NESTED_(matches)                                                                  \
     (void)__extension__ sizeof(struct {                                                            \
         _Static_assert(matches, DC_NESTED_MISMATCH_);                                              \
