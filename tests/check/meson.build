@@ -17,3 +17,13 @@ foreach backend, settings : test_backends
     args: [dccheck, mistakes, mistakes_static],
     kwargs: settings + {'env': settings['env'] + check_env})
 endforeach
+
+# In a sanitized build it would only repeat the samples' own tests.
+if build_samples and not under_asan
+  foreach backend, suite : {'host': [], 'cuda': 'gpu'}
+    test('dccheck-samples-' + backend, find_program('samples.py'),
+      args: [dccheck, meson.global_build_root() / 'meson-info/intro-tests.json', backend],
+      suite: suite,
+      kwargs: tap_settings)
+  endforeach
+endif
