@@ -39,6 +39,8 @@ static const struct {
     [WORD_TAGGED] = {"DC_TAGGED", "v", "(mask)"},
     [WORD_WAS] = {"DC_WAS", "n", "(name)"},
     [WORD_FIELD] = {"DC_FIELD", "p", "(T, member, words)"},
+    [WORD_GENERATE] = {"DC_GENERATE", "", "(T)"},
+    [WORD_BITWISE] = {"DC_BITWISE", "", "(T)"},
     [WORD_DEFAULT] = {"DC_DEFAULT", "", "(T, words)"},
 };
 

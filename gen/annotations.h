@@ -36,6 +36,8 @@ typedef enum {
     WORD_WAS,
     /* The first word of a directive. */
     WORD_FIELD,
+    WORD_GENERATE,
+    WORD_BITWISE,
     WORD_DEFAULT
 } WordKind;
 
@@ -43,13 +45,14 @@ typedef struct {
     WordKind kind;
     Location where;
     const char *scope;   /* the C++ scope that it stands in, as "a::b::" */
-    const char *written; /* all arguments, before macros were expanded */
+    const char *written; /* all arguments, before macros were expanded; of a line, its type */
     Tokens value;        /* the count, test, alignment or mask */
     Tokens first;        /* of a DC_SECTION */
     Tokens type;
     List path;           /* of DC_INSIDE and DC_FIELD: names, and subscripts as "[2]" */
     const char *name;    /* of a DC_WAS */
     bool counted_by;     /* it comes from a counted_by attribute */
+    bool implied;        /* nobody wrote it: it describes a standard container */
     const char *problem; /* it is malformed, and this says how */
 } Word;
 

@@ -4,7 +4,10 @@
  * declared in; among dc_i, dc_it and dc_self; among a template's parameters; and in the header.
  *
  * A member of the struct N frames outward becomes `dc_N->member`, and each DC_UP or DC_CONTEXT
- * becomes `dc_lookup_N`. These new names are the parameters of the expression's Probe. */
+ * becomes `dc_lookup_N`. These new names are the parameters of the expression's Probe.
+ *
+ * A word on a container is evaluated in that container's table, but its names are those around the
+ * member that it was written on. If a pointer lies between the two, they are found as by DC_UP. */
 #include "bind.h"
 
 #include <string.h>
@@ -12,7 +15,11 @@
 typedef struct {
     const Program *program;
     Expression *expression;
-    const Table *table;
+    const Table *table; /* of the member that the word was written on */
+    unsigned self;      /* the frame of dc_self, counted from there */
+    /* How many frames outward of the expression's own table that one is, unless it is distant. */
+    unsigned depth;
+    bool distant; /* it holds the container through a pointer */
     Text parameters;
     Map declared;
 } Binder;
@@ -32,31 +39,82 @@ static const char *refuse(Binder *binder, const char *name, const char *problem)
     return name;
 }
 
+static Lookup *new_lookup(Binder *binder, bool is_up, const Type *type)
+{
+    Lookup *lookup = NEW(Lookup);
+    *lookup = (Lookup){.is_up = is_up, .type = type};
+    push(&binder->expression->lookups, lookup);
+    return lookup;
+}
+
+static const char *add_lookup(Binder *binder, bool is_up, const Type *type)
+{
+    new_lookup(binder, is_up, type);
+    return declare(binder,
+                   format("%s%s *", spell_type(type), is_up || type->constant ? "" : " const"),
+                   format("dc_lookup_%zu", binder->expression->lookups.count - 1));
+}
+
 static const char *bind_frame(Binder *binder, unsigned depth, const char *name)
 {
     const char *spelling = frame_at(binder->table, depth)->record->spelling;
     if (!spelling)
         return refuse(binder, name,
                       "generated code can't name this private struct; make it public");
-    return declare(binder, format("%s *", spelling), format("dc_%u", depth));
+    if (binder->distant)
+        return add_lookup(binder, true, frame_at(binder->table, depth)->type);
+    return declare(binder, format("%s *", spelling), format("dc_%u", binder->depth + depth));
 }
 
 /* The nearest frame that has a member of this name, or -1. The members of an unnamed struct are
  * found through its parent. */
 static int frame_with(const Binder *binder, const char *name)
 {
-    for (unsigned depth = 0; depth <= binder->expression->scoped.outer_frames; depth++) {
-        const Record *record = frame_at(binder->table, depth)->record;
-        if (record && !record->parent && has_member(binder->program, record, name))
+    for (unsigned depth = 0; depth <= binder->expression->scoped.outer_frames; depth++)
+        if (has_own_member(binder->program, frame_at(binder->table, depth), name))
             return (int)depth;
-    }
     return -1;
+}
+
+/* `inner` is the member of the container that `member` leads to. */
+static const char *bind_outer_index(Binder *binder, const char *name, const Member *member,
+                                    size_t level, const Member *inner)
+{
+    for (size_t at = 1; at < member->levels.count; at++)
+        if (level_at(member, at)->kind != WORD_ARRAY)
+            return refuse(
+                binder, name,
+                format("%s is an index among pointers that lead to a container, and has "
+                       "no value within it; put the container in a struct with its counts",
+                       name));
+    if (!member->owner->record)
+        return refuse(binder, name,
+                      format("%s has no value within a typedef's array of containers; make the "
+                             "array a std::array",
+                             name));
+    OuterIndex *index = NEW(OuterIndex);
+    *index = (OuterIndex){format("dc_outer_%c", name[3]), member, level,
+                          new_lookup(binder, true, member->owner->type), NULL};
+    if (inner != binder->expression->member)
+        index->container = new_lookup(binder, true, inner->owner->type);
+    push(&binder->expression->outer_indices, index);
+    return declare(binder, "__INT64_TYPE__", index->name);
 }
 
 static const char *bind_index(Binder *binder, const char *name)
 {
     const Expression *expression = binder->expression;
     unsigned index = (unsigned)(name[3] - 'i') + expression->scoped.base;
+    /* The dimensions are counted on through each container, from where the word was written. */
+    for (const Member *outer = expression->scoped.origin; outer && outer != expression->member;) {
+        const Member *inner = expression->member;
+        while (inner->owner->reached_by != outer)
+            inner = inner->owner->reached_by;
+        if (index < outer->levels.count)
+            return bind_outer_index(binder, name, outer, index, inner);
+        index -= (unsigned)outer->levels.count;
+        outer = inner;
+    }
     if (index >= expression->indices)
         return refuse(
             binder, name,
@@ -93,7 +151,7 @@ static const char *bind_self(Binder *binder, Tokens tokens, size_t at)
     int depth = token_is(tokens, at + 1, "->") && at + 2 < tokens.count
                     ? frame_with(binder, tokens.items[at + 2].text)
                     : -1;
-    return bind_frame(binder, depth < 0 ? binder->expression->self : (unsigned)depth, "dc_self");
+    return bind_frame(binder, depth < 0 ? binder->self : (unsigned)depth, "dc_self");
 }
 
 static bool may_be_reached_from(const Record *record, const Table *table)
@@ -116,20 +174,9 @@ static bool may_be_reached_from(const Record *record, const Table *table)
  * tree, it means the one above. */
 static bool up_means_self(const Binder *binder, const Type *type)
 {
-    const Table *self = frame_at(binder->table, binder->expression->self);
+    const Table *self = frame_at(binder->table, binder->self);
     return self != binder->table && self->record == type->record &&
            !may_be_reached_from(type->record, self);
-}
-
-static const char *add_lookup(Binder *binder, bool is_up, const Type *type)
-{
-    List *lookups = &binder->expression->lookups;
-    Lookup *lookup = NEW(Lookup);
-    *lookup = (Lookup){.is_up = is_up, .type = type};
-    push(lookups, lookup);
-    return declare(binder,
-                   format("%s%s *", spell_type(type), is_up || type->constant ? "" : " const"),
-                   format("dc_lookup_%zu", lookups->count - 1));
 }
 
 static const char *bind_lookup(Binder *binder, const char *name, Tokens argument)
@@ -155,7 +202,13 @@ static const char *bind_lookup(Binder *binder, const char *name, Tokens argument
                 "%s needs a complete struct or union, not '%s'; include the header that defines it",
                 name, named->text));
     if (is_up && up_means_self(binder, named->type))
-        return bind_frame(binder, expression->self, culprit);
+        return bind_frame(binder, binder->self, culprit);
+    for (unsigned depth = 0; is_up && binder->distant && depth <= binder->self; depth++)
+        if (frame_at(binder->table, depth)->record == named->type->record)
+            return refuse(binder, culprit,
+                          format("from within nested containers, DC_UP(%s) can't look past the one "
+                                 "that holds them; keep the count in a member",
+                                 named->text));
     return add_lookup(binder, is_up, named->type);
 }
 
@@ -163,7 +216,7 @@ static const char *bind_lookup(Binder *binder, const char *name, Tokens argument
  * leads to it. Gives the table of the one that has this member, or NULL. */
 static const Table *enclosing_struct_with(const Binder *binder, const char *name)
 {
-    const Table *table = frame_at(binder->table, binder->expression->self);
+    const Table *table = frame_at(binder->table, binder->self);
     while (table->record && table->record->nested && !*table->name && table->reached_by) {
         table = table->reached_by->owner;
         const Record *record = table->record;
@@ -202,7 +255,7 @@ static const char *bind_name(Binder *binder, Tokens tokens, size_t at)
         return bind_self(binder, tokens, at);
     if (equal(name, "this") && binder->program->options->language != LANGUAGE_C)
         return bind_self(binder, tokens, at);
-    const Record *self = frame_at(binder->table, binder->expression->self)->record;
+    const Record *self = frame_at(binder->table, binder->self)->record;
     const char *argument = self ? map_get(&self->arguments, name) : NULL;
     if (argument)
         return argument;
@@ -211,9 +264,18 @@ static const char *bind_name(Binder *binder, Tokens tokens, size_t at)
 
 static void bind_expression(const Program *program, Expression *expression)
 {
-    Binder binder = {
-        .program = program, .expression = expression, .table = expression->member->owner};
-    expression->self = named_frame(binder.table);
+    const Member *origin =
+        expression->scoped.origin ? expression->scoped.origin : expression->member;
+    Binder binder = {.program = program,
+                     .expression = expression,
+                     .table = origin->owner,
+                     .self = named_frame(origin->owner)};
+    for (const Table *table = expression->member->owner; table != binder.table;
+         table = table->reached_by->owner) {
+        binder.depth++;
+        binder.distant |= !table->outer;
+    }
+    expression->self = binder.distant ? 0 : binder.depth + binder.self;
     Tokens tokens = expression->tokens;
     Text text = {0};
     for (size_t at = 0; at < tokens.count; at++) {
@@ -235,6 +297,8 @@ void bind_expressions(const Model *model, List *probes)
 {
     foreach (const Table, table, model->tables) {
         foreach (Expression, expression, table->expressions) {
+            if (expression->scoped.word->implied)
+                continue;
             bind_expression(model->program, expression);
             if (!expression->probe.problem)
                 push(probes, &expression->probe);

@@ -47,13 +47,15 @@ static void fill_table(Model *model, Table *table)
     table->filled = true;
     if (table->record) {
         take_directives(table);
-        foreach (const Field, field, table->record->fields)
+        bool described = table->container && table->record->described.count;
+        foreach (const Field, field, described ? table->record->described : table->record->fields)
             add_member(table, field);
     }
     foreach (Member, member, table->members) {
         build_member(model, member);
         if (member->table && !innermost_extent(member))
             fill_table(model, member->table);
+        guard_optional(member);
         foreach (Table, target, targets_of(member))
             push(&target->users, table);
     }

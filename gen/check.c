@@ -4,6 +4,8 @@
  * already is spared the checks that would only repeat it. */
 #include "check.h"
 
+#include "containers.h"
+#include "refusals.h"
 #include "tags.h"
 
 #include <string.h>
@@ -30,7 +32,8 @@ static const Record *holder_above(const Table *table, const char *name)
 
 static const char *advice_for_unknown(const Expression *expression, const char *name)
 {
-    const Table *table = expression->member->owner;
+    const Member *origin = expression->scoped.origin;
+    const Table *table = (origin ? origin : expression->member)->owner;
     const Record *holder = holder_above(table, name);
     if (holder && holder->spelling)
         return format("; did you mean DC_UP(%s)->%s?", holder->spelling, name);
@@ -87,6 +90,8 @@ static bool reads_data(const Node *node)
 static void check_expression(const Program *program, const Expression *expression)
 {
     const Probe *probe = &expression->probe;
+    if (expression->scoped.word->implied)
+        return;
     if (!probe->tree) {
         if (!follows_from_syntax_error(program, probe))
             report_problem(expression);
@@ -130,6 +135,22 @@ static const char *advice_for_too_few(const Member *member)
     return member->field->type->length == 1
                ? ", after the array's length: DC_COUNT(1, n) if it has just the one element"
                : ", after the array's length";
+}
+
+static void report_unannotated_in_container(Member *member)
+{
+    const Type *type = declared_type(member);
+    size_t needed = words_needed_by(type);
+    if (member->owner->record->takes_count && !member->levels.count && needed == 1)
+        member_error(member, member->where,
+                     "'%s' doesn't know its array's length; give it with DC_COUNT(n)",
+                     describe_type(type));
+    else
+        member_error(member, member->where,
+                     "'%s' needs %zu extent word%s, for the pointers in it; add %s",
+                     describe_type(type), needed, needed == 1 ? "" : "s",
+                     needed == 1 ? "DC_COUNT(n) or DC_ONE, or DC_REF or DC_RAW"
+                                 : "one such as DC_COUNT(n) for each level, outermost first");
 }
 
 static void report_unannotated(Member *member)
@@ -362,7 +383,7 @@ static void check_modifiers(Member *member)
         check_resident(member);
     if (member->align && !innermost_extent(member))
         report_no_extent(member, member->align->scoped.word);
-    if (member->when)
+    if (member->when && !member->when->scoped.word->implied)
         check_when(member);
 }
 
@@ -373,7 +394,9 @@ static void report_missing_words(Member *member)
                 "%s: a function pointer without an annotation is NULL in the copy; say so with "
                 "DC_HOST, or use DC_RAW if it holds a device function's address",
                 member->label);
-    if (member->unannotated)
+    if (member->unannotated && member->owner->container)
+        report_unannotated_in_container(member);
+    else if (member->unannotated)
         report_unannotated(member);
     if (lacks_when(member))
         member_error(
@@ -384,8 +407,7 @@ static void report_missing_words(Member *member)
         if (target->has_system_pointers)
             member_error(member, member->where, "'%s' has pointers that are the system's own; %s",
                          describe_type(target->type),
-                         innermost_extent(member) ? "leave it behind with DC_HOST"
-                                                  : "copy its bits with DC_RAW");
+                         advice_for_system_pointers(member, target->type));
 }
 
 static void check_member(const Options *options, Member *member)
@@ -444,8 +466,42 @@ static void check_former_names(const Table *table)
     }
 }
 
+static const char *find_read_of(const Map *left_behind, const Node *node)
+{
+    const char *found = node->kind == NODE_MEMBER
+                            ? map_get(left_behind, declaration_key(node->name, node->declared))
+                            : NULL;
+    foreach (const Node, each, node->operands)
+        found = found ? found : find_read_of(left_behind, each);
+    return found;
+}
+
+/* Expressions are evaluated on copies too, where such a member is all zeros. */
+static void check_reads(const Model *model)
+{
+    Map left_behind = {0};
+    foreach (const Table, table, model->tables)
+        foreach (const Member, member, table->members)
+            if (member->left_behind)
+                map_put(&left_behind, declaration_key(member->field->name, member->field->where),
+                        member->label);
+    foreach (const Table, table, left_behind.tree ? model->tables : (List){0}) {
+        foreach (const Expression, expression, table->expressions) {
+            const Word *word = expression->scoped.word;
+            const Node *tree = expression->probe.tree;
+            const char *label = tree ? find_read_of(&left_behind, tree) : NULL;
+            if (label)
+                member_error(expression->member, word->where,
+                             "%s reads %s, which DC_HOST leaves out of the copy; keep the value in "
+                             "a member that is copied",
+                             word_name(word->kind), label);
+        }
+    }
+}
+
 void check_model(const Model *model)
 {
+    check_reads(model);
     foreach (const Table, table, model->tables) {
         check_former_names(table);
         foreach (Member, member, table->members)

@@ -3,6 +3,8 @@
  * flags, does not compile. */
 #include "emit_checks.h"
 
+#include "containers.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -12,12 +14,37 @@ static void emit_once(Text *out, Map *done, const char *line)
         append(out, "%s\n", line);
 }
 
-/* Asserts the element size at each level of the member, until a DC_AS replaces the declared
- * type. */
-static void check_elements(Text *out, const Member *member, const char *lvalue, Map *done)
+static void check_elements(Text *out, const Member *member, size_t from, const char *lvalue,
+                           Map *done);
+
+/* A container's fields have no names that code could use. So it is asserted to be the standard's,
+ * and then its elements are checked. */
+static void check_container(Text *out, const Table *table, const char *lvalue, const char *label,
+                            Map *done)
+{
+    if (!table || !table->container || table->container >= CONTAINER_ARRAY)
+        return;
+    emit_once(out, done,
+              format("DC_CHECK_CONTAINER(%s, %s, %s);", container_word(table->container), lvalue,
+                     quoted(label)));
+    const Member *first = table->members.items[0];
+    const Type *element = table->record->elements.items[0];
+    const char *inner = element_lvalue(table->record, lvalue);
+    if (element->kind == TYPE_VOID)
+        return;
+    emit_once(out, done,
+              format("DC_CHECK_SIZE(%s, %zu, %s);", inner, element->size, quoted(label)));
+    check_elements(out, first, table->container != CONTAINER_OPTIONAL, inner, done);
+}
+
+/* Asserts the element size at each level of the member from one on, until a DC_AS replaces the
+ * declared type. */
+static void check_elements(Text *out, const Member *member, size_t from, const char *lvalue,
+                           Map *done)
 {
     enum { LONGEST = 200 }; /* or else many dimensions would make the output quadratic */
-    foreach (const Level, level, member->levels) {
+    for (size_t at = from; at < member->levels.count; at++) {
+        const Level *level = level_at(member, at);
         if (!level->declared || is_unfollowed(level->kind) || level->element->kind == TYPE_VOID)
             return;
         lvalue = format("%s[0]", lvalue);
@@ -27,6 +54,7 @@ static void check_elements(Text *out, const Member *member, const char *lvalue, 
                       format("DC_CHECK_SIZE(%s, %zu, %s);", lvalue, level->element->size,
                              quoted(member->label)));
     }
+    check_container(out, member->table, lvalue, member->label, done);
 }
 
 /* offsetof can't name a base class, so the offset of one of its members is asserted instead. */
@@ -65,7 +93,7 @@ static void check_member(Text *out, const Member *member, Map *done)
     else
         emit_once(out, done,
                   format("DC_CHECK_OFFSET(%s, %s, %zu);", record->spelling, field->name, offset));
-    check_elements(out, member, format("DC_MEMBER_OF(%s, %s)", record->spelling, field->name),
+    check_elements(out, member, 0, format("DC_MEMBER_OF(%s, %s)", record->spelling, field->name),
                    done);
 }
 
@@ -86,11 +114,17 @@ void emit_checks(Text *out, const Table *table, Map *done)
         emit_once(out, done,
                   format("DC_CHECK_SIZE(%s, %zu, %s);", alias->spelling, table->type->size,
                          quoted(alias->name)));
-        check_elements(out, table->members.items[0], format("(*(%s *)0)", alias->spelling), done);
+        check_elements(out, table->members.items[0], 0, format("(*(%s *)0)", alias->spelling),
+                       done);
     }
     if (!record)
         return;
     emit_record_check(out, record, done);
+    if (table->container && table->container < CONTAINER_ARRAY)
+        emit_once(out, done, format("DC_CHECK_LIBRARY(%s);", container_word(table->container)));
+    if (!table->reached_by && record->spelling)
+        check_container(out, table, format("(*(%s *)0)", record->spelling),
+                        describe_type(table->type), done);
     foreach (const Member, member, table->members)
         check_member(out, member, done);
 }
@@ -128,7 +162,8 @@ void emit_program_checks(Text *out, const Model *model)
     Map done = {0};
     foreach (const Table, table, model->tables)
         foreach (const Expression, expression, table->expressions)
-            check_enumerators(&checks, expression->probe.tree, &done);
+            if (expression->probe.tree)
+                check_enumerators(&checks, expression->probe.tree, &done);
     if (checks.length)
         append(out, "\n/* What else the annotations depend on. */\n%s", checks.bytes);
 }

@@ -3,6 +3,7 @@
  * and members. Only the tables of the roots are visible to the linker, and they come last. */
 #include "emit_source.h"
 
+#include "containers.h"
 #include "emit_checks.h"
 #include "emit_header.h"
 #include "files.h"
@@ -146,7 +147,9 @@ static const char *reference(const char *designator, const Expression *expressio
 static void emit_level(Text *out, const Member *member, const Level *level)
 {
     append(out, "    {.word = DC_WORD_%s",
-           word_name(is_reserved(level) ? WORD_RESERVE : level->kind) + strlen("DC_"));
+           is_vector_end(member)
+               ? "END"
+               : word_name(is_reserved(level) ? WORD_RESERVE : level->kind) + strlen("DC_"));
     if (!is_unfollowed(level->kind)) {
         /* With DC_AS_IF alone, the declared type may be incomplete. */
         const Type *element = level->element;
@@ -162,10 +165,34 @@ static void emit_level(Text *out, const Member *member, const Level *level)
            in_comment(member->label));
 }
 
+/* With [[no_unique_address]], other members may lie within this one, and they must not be zeroed.
+ */
+static size_t unshared_size(const Member *member)
+{
+    size_t start = member->field->bit_offset / 8, size = member->field->type->size;
+    foreach (const Member, other, member->owner->members) {
+        size_t at = other->field->bit_offset / 8;
+        if (other == member || other->left_behind)
+            continue;
+        if (at >= start && at - start < size)
+            size = at - start;
+        else if (size == 1 && at < start && *other->field->name && !other->field->bits &&
+                 start - at < other->field->type->size)
+            size = 0;
+    }
+    return size;
+}
+
 static void emit_member(Text *out, const Member *member, size_t level, size_t choice)
 {
     const Field *field = member->field;
     const char *stem = member->owner->stem;
+    if (member->left_behind) {
+        append(out,
+               "    {.name = %s, .offset = %zu, .size = %zu, .flags = DC_MEMBER_LEFT_BEHIND},\n",
+               quoted(field->name), field->bit_offset / 8, unshared_size(member));
+        return;
+    }
     const Level *first = level_at(member, 0);
     bool sized = !field->bits && field->type->size && !(first && first->kind == WORD_FLEXIBLE);
     append(out, "    {.name = %s, %s", quoted(field->name),
@@ -266,6 +293,16 @@ static void emit_members(Text *out, const Table *table)
     }
 }
 
+static void emit_class(Text *out, const Table *table)
+{
+    const Record *record = table->record;
+    if (table->container && table->container < CONTAINER_ARRAY)
+        append(out, "    .container = DC_CONTAINER_%s,\n", container_word(table->container));
+    if (table->container ? table->container <= CONTAINER_SHARED
+                         : record->has_destructor && !record->bitwise && !table->embedding.bitwise)
+        append(out, "    .has_destructor = 1,\n");
+}
+
 static void emit_table(Text *out, const Table *table, const char *declaration, size_t align)
 {
     const Record *record = table->record;
@@ -292,6 +329,8 @@ static void emit_table(Text *out, const Table *table, const char *declaration, s
         append(out, "    .spellings = %s_spellings,\n", table->stem);
     if (has_extras(table))
         append(out, "    .extras = %s_extras,\n", table->stem);
+    if (record)
+        emit_class(out, table);
     append(out, "};\n");
 }
 

@@ -2,6 +2,8 @@
  * modifier. A specialized table is listed under the member that holds it. */
 #include "explain.h"
 
+#include "containers.h"
+
 #include <inttypes.h>
 
 static const char *elements_of(const Member *member, const Level *level)
@@ -21,6 +23,10 @@ static const char *explain_level(const Member *member, const Level *level)
                                     is_reserved(level) ? "DC_RESERVE: only the counted ones travel"
                                                        : "DC_CAPACITY")
                            : "";
+    if (level->word && level->word->implied)
+        return format("%s: its %s", member->owner->name,
+                      level->kind == WORD_ONE ? format("one %s", elements)
+                                              : format("elements, of %s", elements));
     switch (level->kind) {
     case WORD_ARRAY:
         return format("a fixed array of %zu", level->length);
@@ -63,7 +69,9 @@ static void explain_modifiers(Text *out, const Member *member)
     if (member->choices.count)
         append(out, "    otherwise: %s\n",
                member->table ? describe_type(member->table->type) : "an error");
-    if (member->when)
+    if (member->when && member->when->scoped.word->implied)
+        append(out, "    std::optional: only if it has a value\n");
+    else if (member->when)
         append(out, "    DC_WHEN: only if %s\n", member->when->text);
     if (member->align)
         append(out, "    DC_ALIGN: on %zu bytes\n", (size_t)member->align->probe.value);
@@ -81,8 +89,32 @@ static void explain_modifiers(Text *out, const Member *member)
         append(out, "    DC_WAS: earlier images may call it %s\n", word->name);
 }
 
+static const Table *container_behind(const Member *member)
+{
+    const Table *table = member->table;
+    return table && table->container && table->has_pointers ? table : NULL;
+}
+
+/* The lines go on into a container, as if its levels were the member's own. */
+static void explain_member(Text *out, const Member *member)
+{
+    const Word *implied = implied_extent(member);
+    if (implied && is_unfollowed(implied->kind))
+        return;
+    if (member->left_behind)
+        append(out, "    DC_HOST: all of it stays behind, and is zeros in the copy\n");
+    foreach (const Level, level, member->levels)
+        append(out, "    %s\n", explain_level(member, level));
+    explain_modifiers(out, member);
+    foreach (const Member, inner, container_behind(member) ? member->table->members : (List){0})
+        if (holds_pointer(inner->field->type))
+            explain_member(out, inner);
+}
+
 static bool has_words(const Member *member)
 {
+    if (member->left_behind || container_behind(member))
+        return true;
     foreach (const Level, level, member->levels)
         if (level->kind != WORD_ARRAY)
             return true;
@@ -116,12 +148,16 @@ static void explain_table(Text *out, const Table *table, const char *prefix, Map
     foreach (const Member, member, table->members) {
         const char *label =
             *member->field->name ? format("%s.%s", prefix, member->field->name) : prefix;
-        if (has_words(member)) {
+        /* A container's levels are explained with the member that holds it. */
+        if (table->container)
+            label = prefix;
+        if (table->container && !table->reached_by && member == table->members.items[0])
+            append(out, "%s\n", label);
+        if (table->container && !table->reached_by && holds_pointer(member->field->type))
+            explain_member(out, member);
+        if (!table->container && has_words(member)) {
             append(out, "%s (%s)\n", label, describe_type(member->field->type));
-            foreach (const Level, level, member->levels)
-                append(out, "    %s%s\n", explain_level(member, level),
-                       level->is_integer ? " (the integer is a pointer)" : "");
-            explain_modifiers(out, member);
+            explain_member(out, member);
         }
         const Table *inner = embedded_table(member);
         if (!inner)

@@ -3,6 +3,8 @@
  * becomes an Expression, and the type behind the last level gets a table. */
 #include "levels.h"
 
+#include "containers.h"
+#include "refusals.h"
 #include "resolve.h"
 #include "tables.h"
 
@@ -146,19 +148,32 @@ static const Type *build_levels(const Model *model, Resolved *resolved)
     return ((const Dimension *)last(&resolved->dimensions))->type;
 }
 
-static bool can_be_copied(Member *member, const Type *type)
+static bool can_be_copied(Member *member, const Type *type, const Embedding *embedding)
 {
+    /* A base class and a root have no place for a DC_HOST. */
+    const Member *declared = declared_member(member);
+    bool may_stay = *declared->field->name && !declared->owner->container;
+    const char *refusal = explain_refusal(type, embedding, may_stay);
+    const Word *cover = embedding ? embedding->cover : NULL;
     const Level *level = innermost_extent(member);
     Location where = level ? level->word->where : member->where;
     if (type->kind == TYPE_REFERENCE)
-        member_error(member, where, "a reference can't be copied; use a pointer");
+        member_error(member, where,
+                     "a reference can't be copied; use a pointer, or leave it behind with DC_HOST");
     else if (type->kind == TYPE_FUNCTION)
         member_error(member, where,
                      "a pointer to a function can't be followed; use DC_HOST or DC_RAW");
-    else if (type->record && type->record->refusal)
-        member_error(member, where, "'%s' can't be copied: %s; use a pointer and a count%s",
-                     describe_type(type), type->record->refusal,
-                     level ? ", or leave it behind with DC_HOST" : ", or a plain struct");
+    else if (refusal)
+        member_error(member, where, "%s", refusal);
+    else if (cover && holds_owning_container(type))
+        member_error(member, cover->where,
+                     "%s can't cover '%s', whose pointers are host addresses; remove it, or put "
+                     "DC_HOST on the member",
+                     word_name(cover->kind), describe_type(type));
+    else if (!type->align && level && level->word->implied)
+        member_error(member, where,
+                     "it leads to '%s', which is incomplete; include the header that defines it%s",
+                     describe_type(type), may_stay ? ", or leave it behind with DC_HOST" : "");
     else if (!type->align)
         member_error(
             member, where,
@@ -175,7 +190,7 @@ static bool can_be_copied(Member *member, const Type *type)
 static Table *table_for_named(Model *model, Member *member, const Type *type,
                               const Embedding *embedding, Location where)
 {
-    if (!can_be_copied(member, type))
+    if (!can_be_copied(member, type, embedding))
         return NULL;
     const Typedef *name = type->typedefs.count ? type->typedefs.items[0] : NULL;
     if (name)
@@ -211,13 +226,14 @@ static void build_target(Model *model, Resolved *resolved, const Type *type)
     const Level *extent = innermost_extent(member), *final = last(&member->levels);
     Embedding behind = {.cover =
                             extent && extent->kind == WORD_INSIDE ? NULL : resolved->inner.cover,
-                        .as_bytes = extent && extent == final && extent->kind == WORD_BYTES};
+                        .as_bytes = extent && extent == final && extent->kind == WORD_BYTES,
+                        .handed = resolved->inner.handed};
     build_choices(model, resolved);
     if (resolved->choices.count && !resolved->as.word)
         return;
     if (extent && !final->declared)
         member->table = table_for_named(model, member, type, &behind, extent->word->where);
-    else if (can_be_copied(member, type))
+    else if (can_be_copied(member, type, extent ? &behind : &resolved->inner))
         member->table = extent || !type->record ? table_for(model, type, &behind, member)
                                                 : embed_table(model, type, resolved->inner, member);
 }
@@ -233,12 +249,55 @@ static void reach_for_suggestions(Model *model, const Member *member)
         table_for(model, type, NULL, member);
 }
 
+/* A DC_HOST on a plain struct covers its pointers. On anything else it takes the whole member. */
+static bool leave_behind(const Resolved *resolved)
+{
+    Member *member = resolved->member;
+    const Dimension *target = last(&resolved->dimensions);
+    const Word *word = target->extent.word;
+    if (!word || word->kind != WORD_HOST || (target->type->record && is_plain(target->type)) ||
+        without_arrays(member->field->type) != target->type)
+        return false;
+    const Record *holder = member->owner->record;
+    if (member->field->bits || (holder && holder->is_union))
+        member_error(
+            member, word->where,
+            "DC_HOST can't leave behind bytes that other members share; move it out of the %s",
+            member->field->bits ? "bit-field" : "union");
+    const ScopedWord modifiers[] = {resolved->when,     resolved->align,  resolved->direction,
+                                    resolved->resident, resolved->raw_if, resolved->tagged};
+    for (size_t i = 0; i < COUNT_OF(modifiers); i++)
+        if (modifiers[i].word)
+            warn_of_no_effect(member, modifiers[i].word, "a member that stays behind");
+    return member->left_behind = true;
+}
+
+/* A smart pointer frees what it points to, so a copy of it must have elements of its own. */
+static void check_smart_pointer(Member *member)
+{
+    const Level *first = level_at(member, 0);
+    if (member->owner->container && member->owner->record->takes_count && first &&
+        !first->word->implied && is_unfollowed(first->kind))
+        member_error(member, first->word->where,
+                     "a smart pointer to an array can't be %s; give its length with DC_COUNT(n), "
+                     "or leave the member behind with DC_HOST",
+                     word_name(first->kind));
+}
+
+void guard_optional(Member *member)
+{
+    const Word *when = implied_when(member);
+    if (when && pointers_from(member, 0))
+        member->when = add_expression(member, (ScopedWord){.word = when}, ROLE_TEST, 0);
+}
+
 void build_member(Model *model, Member *member)
 {
     Resolved resolved = resolve_member(model, member);
-    if (member->broken)
+    if (member->broken || leave_behind(&resolved))
         return;
     const Type *type = build_levels(model, &resolved);
+    check_smart_pointer(member);
     size_t arrays = leading_arrays(member);
     member->when = add_if_written(member, resolved.when, ROLE_TEST, arrays);
     member->align = add_if_written(member, resolved.align, ROLE_CONSTANT, 0);

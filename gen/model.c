@@ -20,6 +20,26 @@ unsigned named_frame(const Table *table)
     return depth;
 }
 
+const Member *declared_member(const Member *member)
+{
+    while (member->owner->container && member->owner->reached_by)
+        member = member->owner->reached_by;
+    return member;
+}
+
+const Type *declared_type(const Member *member)
+{
+    member = declared_member(member);
+    return member->owner->container ? member->owner->type : member->field->type;
+}
+
+bool has_own_member(const Program *program, const Table *table, const char *name)
+{
+    const Record *record = table->record;
+    return record && !record->parent && !(table->container && record->described.count) &&
+           has_member(program, record, name);
+}
+
 const Level *level_at(const Member *member, size_t index)
 {
     return index < member->levels.count ? member->levels.items[index] : NULL;
@@ -70,6 +90,9 @@ bool pointers_from(const Member *member, size_t level)
     foreach (const Choice, choice, member->choices)
         if (choice->table->has_pointers)
             return true;
+    /* To the runtime, bytes that stay behind are like a DC_HOST pointer. */
+    if (member->left_behind)
+        return true;
     return member->unannotated ? holds_pointer(member->unannotated)
                                : member->table && member->table->has_pointers;
 }
@@ -109,13 +132,14 @@ bool lacks_when(const Member *member)
 
 bool is_system_private(const Member *member)
 {
-    return member->field->system_private && member->owner->reached_by && !innermost_extent(member);
+    return member->field->system_private && !member->owner->container &&
+           member->owner->reached_by && !innermost_extent(member);
 }
 
 /* If the member is in an included header, adds which of the user's own members leads to it. */
 static void note_route(const Member *member)
 {
-    const Member *user = member;
+    const Member *user = member = declared_member(member);
     while (user && user->owner->record && !user->owner->record->in_input)
         user = user->owner->reached_by;
     if (user && user != member)
@@ -161,4 +185,10 @@ const Lookup *lookup_of(const Expression *expression, const Node *node)
 bool is_operator(const Node *node, NodeKind kind, const char *operators)
 {
     return node->kind == kind && among(node->text, operators);
+}
+
+/* One macro may declare many members, so the location alone is not enough. */
+const char *declaration_key(const char *name, Location where)
+{
+    return format("%s %s:%u:%u", name, where.file ? where.file : "", where.line, where.column);
 }

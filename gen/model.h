@@ -16,7 +16,17 @@ typedef struct {
     const Word *word;
     unsigned outer_frames; /* how many frames outward its names are looked for */
     unsigned base;         /* the dimension that its dc_i stands for */
+    /* If it was handed into a container: the member that it was written on, from which the two
+     * numbers above count. */
+    const Member *origin;
 } ScopedWord;
+
+/* The words that were written in one place: on a member, on a typedef or in a directive. */
+typedef struct {
+    List words;
+    ScopedWord from; /* the scope of all of them; its `word` is unused */
+    bool shared;     /* they apply to many members, as a typedef's or a DC_DEFAULT's do */
+} WordList;
 
 typedef enum { ROLE_COUNT, ROLE_TEST, ROLE_CONSTANT } Role;
 
@@ -27,6 +37,17 @@ typedef struct {
     unsigned up_id;
 } Lookup;
 
+/* An index in a dimension outside the container whose table evaluates the expression. The walk
+ * doesn't keep it, so it is worked out from the addresses of two structs. */
+typedef struct {
+    const char *name;
+    const Member *member; /* that has the dimension */
+    size_t level;
+    /* They find the struct with that member, and the container that the member leads to. The second
+     * is NULL if that is the expression's own. */
+    const Lookup *holder, *container;
+} OuterIndex;
+
 typedef struct {
     ScopedWord scoped;
     Tokens tokens;
@@ -36,7 +57,7 @@ typedef struct {
     unsigned indices; /* how many dimensions have an index by the time that it is evaluated */
     const Type *it;
     /* From the bind pass. */
-    List lookups;
+    List lookups, outer_indices;
     unsigned self; /* the frame of dc_self */
     Probe probe;
     /* From the rewrite pass. */
@@ -77,6 +98,7 @@ struct Member {
     Expression *when, *align, *raw_if, *tagged;
     List former_names; /* its DC_WAS words */
     const Word *direction, *resident;
+    bool left_behind;        /* all of it, by a DC_HOST; it has neither levels nor a table */
     bool broken;             /* an error about it was reported */
     const Type *unannotated; /* the first dimension that lacks a word */
 };
@@ -95,13 +117,17 @@ typedef struct {
     unsigned cover_depth;
     Path default_line; /* a DC_DEFAULT */
     bool as_bytes;     /* a DC_BYTES includes its flexible array */
+    bool bitwise;      /* a DC_BITWISE waives its constructors and destructor */
+    List handed;       /* to a container: WordLists for the pointers in it */
 } Embedding;
 
 struct Table {
     const Type *type;
     const Record *record; /* NULL for a scalar and for an alias */
     bool is_alias;
+    Container container; /* the record's, unless it is a span that is read as an ordinary struct */
     const char *name;
+    Location where;           /* of a root: the line that asks for it */
     const Member *reached_by; /* the first member found to lead here; NULL for a root */
     Table *outer;             /* of a specialized table: the table that holds it. See tables.c */
     Embedding embedding;
@@ -137,6 +163,13 @@ const Table *frame_at(const Table *table, unsigned depth);
 /* How many frames outward the nearest struct with a name is. Expressions in an unnamed struct can
  * name the members of all frames up to that one. */
 unsigned named_frame(const Table *table);
+/* The user's member that holds the containers which this one is part of. Else the member itself. */
+const Member *declared_member(const Member *member);
+/* That member's type, or the outermost container if it is a root. */
+const Type *declared_type(const Member *member);
+/* May an expression name this member of the table's struct? Those of an unnamed struct are named
+ * through its parent, and those that describe a container not at all. */
+bool has_own_member(const Program *program, const Table *table, const char *name);
 const Level *level_at(const Member *member, size_t index);
 bool is_pointer_level(const Level *level);
 /* How many array dimensions, fixed or flexible, come before the member's first pointer. */
@@ -164,6 +197,9 @@ int frame_of(const Node *node);
 int index_of(const Node *node);
 const Lookup *lookup_of(const Expression *expression, const Node *node);
 bool is_operator(const Node *node, NodeKind kind, const char *operators);
+
+/* Equal for a field and for the NODE_MEMBERs that name it. */
+const char *declaration_key(const char *name, Location where);
 
 /* Reports an error about a member, with its name in front. */
 void member_error(Member *member, Location where, const char *pattern, ...) PRINTF(3);

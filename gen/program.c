@@ -80,7 +80,7 @@ bool holds_pointer(const Type *type)
         return without_arrays(type)->kind == TYPE_POINTER || typedefs_make_pointer(type);
     if (!record->holds_pointer) {
         record->holds_pointer = -1;
-        foreach (const Field, field, record->fields)
+        foreach (const Field, field, record->described.count ? record->described : record->fields)
             if (holds_pointer(field->type) || field->made_pointer ||
                 words_make_pointer(field->type, &field->words, may_be_flexible(record, field)))
                 record->holds_pointer = 1;
@@ -101,6 +101,22 @@ bool holds_only_pointers(const Type *type)
                 record->holds_only_pointers = -1;
     }
     return record->holds_only_pointers > 0;
+}
+
+bool is_plain(const Type *type)
+{
+    type = without_arrays(type);
+    Record *record = type->record;
+    if (!record)
+        return type->kind != TYPE_REFERENCE;
+    if (!record->is_plain) {
+        bool plain = !record->refusal && !record->special && !record->has_hidden_base &&
+                     (!record->described.count || record->container == CONTAINER_SPAN);
+        foreach (const Field, field, record->fields)
+            plain = plain && is_plain(field->type);
+        record->is_plain = plain ? 1 : -1;
+    }
+    return record->is_plain > 0;
 }
 
 bool may_be_flexible(const Record *record, const Field *field)
@@ -194,6 +210,29 @@ const char *offer_names(const char *name, const List *names)
     return text_of(&text);
 }
 
+const char *element_lvalue(const Record *container, const char *lvalue)
+{
+    Container kind = container->container;
+    bool is_view = kind == CONTAINER_UNIQUE || kind == CONTAINER_SHARED || kind == CONTAINER_SPAN;
+    return format("(*(std::decay<decltype(%s)>::type::%s *)0)", lvalue,
+                  is_view ? "element_type" : "value_type");
+}
+
+static const char *describe_container(const Record *record)
+{
+    const Type *first = record->elements.items[0];
+    if (record->container == CONTAINER_STRING)
+        return equal(first->name, "char") ? "std::string"
+                                          : format("std::basic_string<%s>", describe_type(first));
+    const char *second = record->container == CONTAINER_PAIR
+                             ? describe_type(last(&record->elements))
+                         : record->container == CONTAINER_ARRAY ? "N"
+                                                                : NULL;
+    return format("%s%s<%s%s%s%s>", starts_with(record->name, "std::") ? "" : "std::", record->name,
+                  describe_type(first), record->takes_count ? "[]" : "", second ? ", " : "",
+                  second ? second : "");
+}
+
 static const char *describe(const Type *type, bool canonical)
 {
     Text lengths = {0};
@@ -204,6 +243,8 @@ static const char *describe(const Type *type, bool canonical)
         name = *type->record->name      ? type->record->name
                : type->record->is_union ? "union"
                                         : "struct";
+    if (type->kind == TYPE_RECORD && type->record->elements.count && !canonical)
+        name = describe_container(type->record);
     if (type->kind == TYPE_POINTER) {
         name = describe(type->element, canonical);
         if (type->element->kind == TYPE_ARRAY)

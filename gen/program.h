@@ -1,5 +1,5 @@
 /* What the headers declare, in a form that needs no libclang. A record is a struct, a union or a
- * class, and a directive is a DC_FIELD or DC_DEFAULT line. */
+ * class, and a directive is an annotation on a line of its own, such as DC_FIELD. */
 #ifndef DCGEN_PROGRAM_H
 #define DCGEN_PROGRAM_H
 
@@ -40,11 +40,25 @@ typedef struct {
     size_t bit_offset;
     unsigned bits;
     bool inaccessible;   /* generated code can't name it */
-    bool system_private; /* a system header's, with a name that starts with '_' */
+    bool system_private; /* a system header's, and private, or with a name that starts with '_' */
     bool made_pointer;   /* an integer that a DC_FIELD makes a pointer, in some embedding */
     List words;
     const char *comment; /* only for --suggest; else NULL */
 } Field;
+
+/* The order matters: the first four own their elements, the first five keep them behind a pointer,
+ * and the first six are `described`. */
+typedef enum {
+    CONTAINER_NONE,
+    CONTAINER_VECTOR,
+    CONTAINER_STRING,
+    CONTAINER_UNIQUE,
+    CONTAINER_SHARED,
+    CONTAINER_SPAN,
+    CONTAINER_OPTIONAL,
+    CONTAINER_ARRAY,
+    CONTAINER_PAIR
+} Container;
 
 struct Record {
     const char *name;     /* its typedef's or its tag, or "" */
@@ -56,10 +70,9 @@ struct Record {
     bool is_union, complete;
     bool invalid; /* a syntax error left it without members */
     /* What the functions of the same names have found: 0 until it is known, then 1 or -1. */
-    int holds_pointer, holds_only_pointers, ends_in_array;
-    bool in_input;       /* defined in a header of the command line */
-    bool nested;         /* defined within another */
-    const char *refusal; /* why it can't be copied byte by byte, or NULL */
+    int holds_pointer, holds_only_pointers, ends_in_array, is_plain;
+    bool in_input; /* defined in a header of the command line */
+    bool nested;   /* defined within another */
     size_t size, align;
     List fields;
     Map *index;      /* of the fields by name; find_field fills it when first called */
@@ -70,6 +83,22 @@ struct Record {
     Record *parent;
     const Field *parent_field;
     List words; /* written after its closing brace, and meant for the member declared there */
+
+    /* Of a C++ class. */
+    const char *refusal, *instead; /* why it can never be copied, and what could be; or NULL */
+    const char *special; /* "a destructor" or the like, if it declares one; see refusals.c */
+    bool has_destructor;
+    bool has_hidden_base;     /* that took another parse to find */
+    bool is_library_class;    /* in a namespace of a system header */
+    bool bitwise;             /* a DC_BITWISE names it, or its template */
+    const char *bitwise_name; /* what to write there */
+
+    /* Of a standard container. Only a span, an array and a pair also have `fields`. */
+    Container container;
+    List elements;      /* the Types that it holds: two for a pair, else one */
+    List described;     /* the Fields that tables list in place of its real ones */
+    bool takes_count;   /* it is a smart pointer to T[] */
+    size_t span_length; /* if its type fixes that */
 };
 
 typedef struct {
@@ -81,10 +110,14 @@ typedef struct {
 } Typedef;
 
 typedef struct {
-    const Word *head; /* DC_FIELD or DC_DEFAULT */
+    const Word *head; /* DC_FIELD, DC_DEFAULT, DC_BITWISE or DC_GENERATE */
     bool in_input;
+    bool on_template; /* `type` is one of its instances, and each has a Directive of its own */
     Type *type;
     List words;
+    /* Of a DC_GENERATE: the typedef that it names, if any, and a name made from the whole type. */
+    const Typedef *written_name;
+    Typedef *full_name;
 } Directive;
 
 /* A type that an annotation names. */
@@ -140,6 +173,9 @@ bool words_make_pointer(const Type *type, const List *words, bool takes_length);
 bool holds_pointer(const Type *type);
 bool holds_only_pointers(const Type *type);
 bool ends_in_array(const Type *type); /* that may be flexible */
+/* Is it no more than a C type is, in all that it holds by value? Destructors, references, virtual
+ * functions, hidden bases and the containers that have any of these are more. */
+bool is_plain(const Type *type);
 /* False for FILE, functions and incomplete types. Only --suggest asks. */
 bool is_worth_following(const Type *type);
 /* Is the field a last member [], [0] or [1], whose length a DC_COUNT can give? */
@@ -154,6 +190,9 @@ bool was_skipped(const Program *program, const Record *record, const char *name)
 void list_field_names(const Record *record, List *names);
 /* The end of a message about an unknown name: a likely spelling, or else a list of the names. */
 const char *offer_names(const char *name, const List *names);
+
+/* An expression for an element of the container at `lvalue`, for sizeof and __typeof__. */
+const char *element_lvalue(const Record *container, const char *lvalue);
 
 /* For messages: "float *[4]". */
 const char *describe_type(const Type *type);

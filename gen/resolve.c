@@ -6,15 +6,13 @@
  *
  * There are two exceptions. DC_AS replaces the end of the list with its own type. A DC_HOST or
  * DC_RAW on a struct around the member, which we call its cover, overrides the member's own
- * words. */
+ * words.
+ *
+ * If the list ends in a standard container, the words that are left over are handed to its table.
+ * They then apply to that table's members, whose lists may end in containers again. */
 #include "resolve.h"
 
-/* The words that were written in one place: on a member, on a typedef or in a directive. */
-typedef struct {
-    List words;
-    ScopedWord from; /* the scope of all of them; its `word` is unused */
-    bool shared;     /* they apply to many members, as a typedef's or a DC_DEFAULT's do */
-} WordList;
+#include "containers.h"
 
 Dimension *dimension_at(const Resolved *resolved, size_t index)
 {
@@ -136,7 +134,16 @@ static ScopedWord *modifier_for(Resolved *resolved, WordKind kind)
 
 static ScopedWord scoped_in(const WordList *list, const Word *word)
 {
-    return (ScopedWord){word, list->from.outer_frames, list->from.base};
+    ScopedWord scoped = list->from;
+    scoped.word = word;
+    return scoped;
+}
+
+/* The dimension from which the list's words apply. */
+static size_t start_of(const Resolved *resolved, const WordList *list)
+{
+    const Word *first = dimension_at(resolved, 0)->extent.word;
+    return list->from.origin ? first && first->implied : list->from.base;
 }
 
 /* Handles a modifier on a typedef that the member points to, and says whether it did. Most
@@ -144,8 +151,9 @@ static ScopedWord scoped_in(const WordList *list, const Word *word)
  * plain elements can be kept, by treating them as const. */
 static bool take_from_behind_pointer(Resolved *resolved, const WordList *list, const Word *word)
 {
-    if (next_pointer(resolved, 0) >= list->from.base || word->kind == WORD_AS ||
-        word->kind == WORD_AS_IF || word->kind == WORD_ALIGN || word->kind == WORD_OUT)
+    if (list->from.origin || next_pointer(resolved, 0) >= list->from.base ||
+        word->kind == WORD_AS || word->kind == WORD_AS_IF || word->kind == WORD_ALIGN ||
+        word->kind == WORD_OUT)
         return false;
     if (word->kind == WORD_TAGGED || word->kind == WORD_RAW_IF)
         member_error(resolved->member, resolved->member->where,
@@ -212,6 +220,12 @@ static void refuse_extra_word(const Resolved *resolved, const Word *word, const 
         member_error(member, word->where,
                      "%s ends the levels, so no extent word may follow it; remove %s",
                      word_name(previous->kind), name);
+    else if (container_of(dimension_at(resolved, innermost(resolved))->type) ||
+             member->owner->container)
+        member_error(member, word->where,
+                     "too many extent words: in '%s' only raw pointers, and smart pointers to "
+                     "arrays, take one; remove %s",
+                     describe_type(declared_type(member)), name);
     else if (levels)
         member_error(
             member, word->where,
@@ -240,11 +254,12 @@ static Dimension *dimension_for(const Resolved *resolved, const WordList *list, 
     *at = next_pointer(resolved, *at);
     if (*at < innermost(resolved))
         return dimension_at(resolved, (*at)++);
-    bool covers = (word->kind == WORD_HOST || word->kind == WORD_RAW) &&
+    bool covers = (word->kind == WORD_HOST || word->kind == WORD_RAW) && !list->from.origin &&
                   !pointers_after(resolved, list->from.base);
     /* DC_RAW is also allowed on a handle whose type is an integer. */
     Dimension *rest = dimension_at(resolved, *at);
-    return covers && (rest->type->record || word->kind == WORD_RAW) ? rest : NULL;
+    return covers && (rest->type->record || word->kind == WORD_RAW || resolved->is_cxx) ? rest
+                                                                                        : NULL;
 }
 
 /* `annotated` is the dimension that took the `previous` extent word, or NULL if it had one. */
@@ -267,7 +282,7 @@ static void take_capacity(Resolved *resolved, ScopedWord scoped, const Word *pre
 
 static void take_extents(Resolved *resolved, const WordList *list)
 {
-    size_t at = list->from.base;
+    size_t at = start_of(resolved, list);
     const Word *previous = NULL;
     Dimension *annotated = NULL;
     foreach (const Word, word, list->words) {
@@ -288,6 +303,64 @@ static void take_extents(Resolved *resolved, const WordList *list)
     }
 }
 
+/* On a container that is held by value, these two may mean all of it. */
+static bool covers_container(const Type *container, WordKind kind)
+{
+    return kind == WORD_HOST || (kind == WORD_RAW && (!words_needed_by(container) ||
+                                                      !holds_owning_container(container)));
+}
+
+/* How many of the list's extent words the member's own dimensions take. */
+static size_t own_extent_count(const Resolved *resolved, const WordList *list, const Type *inner)
+{
+    size_t own = pointers_after(resolved, start_of(resolved, list));
+    foreach (const Word, word, list->words) {
+        if (!is_extent(word->kind))
+            continue;
+        if (!list->shared && takes_length(resolved) && word->kind == WORD_COUNT)
+            return own + 1;
+        return !own && !list->from.origin && covers_container(inner, word->kind) ? 1 : own;
+    }
+    return own;
+}
+
+/* If the member leads to a container, hands it the words that are meant for the pointers in it.
+ * Gives the other words. */
+static List hand_to_container(Resolved *resolved, const WordList *list)
+{
+    const Type *inner = dimension_at(resolved, innermost(resolved))->type;
+    if (!container_of(inner) || resolved->as.word || resolved->choices.count)
+        return list->words;
+    size_t own = own_extent_count(resolved, list, inner), extents = 0;
+    bool ended = false;
+    foreach (const Word, word, list->words)
+        ended |= is_extent(word->kind) && extents++ < own && ends_levels(word);
+    if (ended)
+        return list->words;
+    /* Most modifiers are about the innermost pointer, which may be the member's own. */
+    bool own_pointer = pointers_after(resolved, start_of(resolved, list));
+    bool goes_on = extents > own || !own_pointer;
+    WordList *handed = NEW(WordList);
+    *handed = (WordList){.from = list->from, .shared = true};
+    handed->from.origin = list->from.origin ? list->from.origin : resolved->member;
+    List kept = {0};
+    extents = 0;
+    foreach (const Word, word, list->words) {
+        extents += is_extent(word->kind);
+        bool inward = goes_on || holds_indirect_container(inner);
+        if (is_extent(word->kind) || word->kind == WORD_CAPACITY || word->kind == WORD_RESERVE)
+            inward = extents > own;
+        else if (word->kind == WORD_AS || word->kind == WORD_AS_IF)
+            inward = goes_on;
+        else if (word->kind == WORD_TAGGED || word->kind == WORD_RAW_IF)
+            inward = !own_pointer;
+        push(inward && has_use_for(inner, word->kind) ? &handed->words : &kept, word);
+    }
+    if (handed->words.count)
+        push(&resolved->inner.handed, handed);
+    return kept;
+}
+
 static void take_words(const Model *model, Resolved *resolved, const WordList *list)
 {
     foreach (const Word, word, list->words) {
@@ -302,14 +375,36 @@ static void take_words(const Model *model, Resolved *resolved, const WordList *l
                          "DC_WAS names one member, so it can't stand on a typedef or in a "
                          "DC_DEFAULT; put it on the member, or in a DC_FIELD");
     }
-    if (!resolved->member->field->bits && !pointers_after(resolved, list->from.base) &&
+    if (resolved->member->broken)
+        return;
+    WordList own = *list;
+    own.words = hand_to_container(resolved, list);
+    list = &own;
+    if (!resolved->member->field->bits && !list->from.origin &&
+        !pointers_after(resolved, list->from.base) &&
         words_make_pointer(dimension_at(resolved, innermost(resolved))->type, &list->words,
                            !list->shared && takes_length(resolved)))
         make_pointer(resolved);
-    if (!resolved->member->broken)
-        take_modifiers(model, resolved, list);
+    take_modifiers(model, resolved, list);
     if (!resolved->member->broken)
         take_extents(resolved, list);
+}
+
+/* A member of a container takes the handed words that it has a use for. */
+static void take_handed(const Model *model, Resolved *resolved)
+{
+    const Member *member = resolved->member;
+    const Word *implied = dimension_at(resolved, 0)->extent.word;
+    if (implied && implied->implied && is_unfollowed(implied->kind))
+        return;
+    bool is_pointer = member->field->type->kind == TYPE_POINTER;
+    foreach (const WordList, handed, member->owner->embedding.handed) {
+        WordList list = {.from = handed->from, .shared = true};
+        foreach (const Word, word, handed->words)
+            if (is_pointer || has_use_for(member->field->type, word->kind))
+                push(&list.words, word);
+        take_words(model, resolved, &list);
+    }
 }
 
 /* counted_by reads as the first DC_COUNT, unless the annotation has a word for every level. */
@@ -437,6 +532,7 @@ static void take_cover(Resolved *resolved, const Word *cover)
     if (dimension->type->kind == TYPE_INTEGER)
         make_pointer(resolved);
     dimension->extent = (ScopedWord){.word = cover};
+    resolved->inner.handed = (List){0};
     dimension->capacity = resolved->as = resolved->align = resolved->direction =
         resolved->resident = resolved->raw_if = resolved->tagged = (ScopedWord){0};
     resolved->choices = (List){0};
@@ -447,12 +543,16 @@ static void take_cover(Resolved *resolved, const Word *cover)
 Resolved resolve_member(const Model *model, Member *member)
 {
     const Embedding *embedding = &member->owner->embedding;
-    Resolved resolved = {.member = member};
+    Resolved resolved = {.member = member,
+                         .is_cxx = model->program->options->language != LANGUAGE_C};
     add_dimensions(&resolved, member->field->type, true, false);
+    dimension_at(&resolved, 0)->extent.word = implied_extent(member);
     unsigned outer_frames = named_frame(member->owner);
     take_former_names(member, &member->field->words);
     const Path *directive = take_directives(model, &resolved);
-    if (!directive)
+    if (!directive && member->owner->container)
+        take_handed(model, &resolved);
+    else if (!directive)
         take_words(model, &resolved,
                    &(WordList){with_counted_by(&resolved, &member->field->words),
                                {.outer_frames = outer_frames},
@@ -469,5 +569,7 @@ Resolved resolve_member(const Model *model, Member *member)
     resolved.inner.default_line = embedding->default_line;
     resolved.inner.default_line.depth++;
     resolved.inner.as_bytes = embedding->as_bytes && member == last(&member->owner->members);
+    resolved.inner.bitwise =
+        embedding->bitwise || (member->owner->record && member->owner->record->bitwise);
     return resolved;
 }

@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     Member *member;
+    bool is_cxx;     /* there DC_HOST may stand on any member */
     List dimensions; /* outermost first; the last is what is innermost */
     ScopedWord when, as, align, direction, resident, raw_if, tagged;
     List choices;    /* the DC_AS_IFs, as ScopedWords */

@@ -16,6 +16,7 @@
 #include "rewrite.h"
 
 #include "canonical.h"
+#include "containers.h"
 #include "size_limits.h"
 #include "tags.h"
 #include "traits.h"
@@ -285,7 +286,9 @@ static const char *as_argument(Rewriter *rewriter, const Node *node)
 {
     if (is_dimension(node->type) && !is_function_pointer(node->type) && from_source(rewriter, node))
         return format("DC_PASS(%s)", grouped(rewriter, node));
-    if (node->type->record && holds_pointer(node->type) && lies_in_source(rewriter, node))
+    /* A class is passed in place, since to load it would run its constructors. */
+    if (node->type->record && (holds_pointer(node->type) || !is_plain(node->type)) &&
+        lies_in_source(rewriter, node))
         return format("(*DC_PASS(&%s))", lvalue_of(rewriter, node, true));
     if (is_widened(rewriter, node) && node->converted->spelling)
         return format("(%s)%s", node->converted->spelling, grouped(rewriter, node));
@@ -330,8 +333,32 @@ static const char *declare(Rewriter *rewriter, const Node *node, const char *add
     return node->name;
 }
 
+static const char *address_found_by(const Lookup *lookup)
+{
+    return lookup ? format("dc_here->up(dc_here, %u, 0, \"%s\")", lookup->up_id,
+                           describe_type(lookup->type))
+                  : "dc_frame_at(dc_here, 0)";
+}
+
+/* Only the member's first level can be a pointer. */
+static const char *outer_index(const OuterIndex *index)
+{
+    const Member *member = index->member;
+    const Level *level = level_at(member, index->level);
+    const char *start = format("((const char *)%s + %zu)", address_found_by(index->holder),
+                               member->field->bit_offset / 8);
+    if (is_pointer_level(level_at(member, 0)))
+        start = format("DC_READ(*(const char *const *)%s)", start);
+    const char *steps = format("((const char *)%s - %s) / %zu", address_found_by(index->container),
+                               start, level->element->size);
+    return index->level ? format("(%s %% %zu)", steps, level->length) : format("(%s)", steps);
+}
+
 static const char *bound_value(Rewriter *rewriter, const Node *node)
 {
+    foreach (const OuterIndex, index, rewriter->expression->outer_indices)
+        if (equal(index->name, node->name))
+            return outer_index(index);
     const Lookup *lookup = lookup_of(rewriter->expression, node);
     if (index_of(node) >= 0)
         return format("dc_here->index[%d]", index_of(node));
@@ -426,6 +453,87 @@ static const char *value_of(Rewriter *rewriter, const Node *node)
     }
 }
 
+/* ---- The methods of containers ---- */
+
+/* A call would need the container in host memory. These few are rewritten as loads, which work on
+ * every source. A literal here holds finished code, and its operand tells where that points. */
+static Node *new_node(NodeKind kind, const Type *type, const char *text, const Node *from)
+{
+    Node *node = NEW(Node);
+    *node = (Node){.kind = kind, .type = type, .converted = type, .text = text};
+    if (from)
+        push(&node->operands, from);
+    return node;
+}
+
+static const char *address_of(Rewriter *rewriter, const Node *object)
+{
+    if (object->type->kind == TYPE_POINTER)
+        return followed(rewriter, object);
+    if (object->by_offset)
+        return format("((char *)%s + %zu)", holder_address(rewriter, object, true),
+                      object->bit_offset / 8);
+    return format("&%s", lvalue_of(rewriter, object, true));
+}
+
+static const Node *load_data(const Record *container, const Node *object, const char *address)
+{
+    const Type *pointer = ((const Field *)container->described.items[0])->type;
+    Type *slot = NEW(Type);
+    *slot = *pointer;
+    slot->element = (Type *)pointer;
+    const char *text = format("((%s)%s)", spell_type(slot), address);
+    return new_node(NODE_UNARY, pointer, "*", new_node(NODE_LITERAL, slot, text, object));
+}
+
+/* NULL if the call has to stay one. */
+static const Node *as_load(Rewriter *rewriter, const Node *call)
+{
+    const Node *method = operand(call, 0), *object = operand(method, 0);
+    bool by_pointer = object->type->kind == TYPE_POINTER;
+    const Record *record = (by_pointer ? object->type->element : object->type)->record;
+    if (!record || !record->described.count || record->container == CONTAINER_OPTIONAL ||
+        !(by_pointer ? from_source(rewriter, object) : lies_in_source(rewriter, object)))
+        return NULL;
+    if (!among(method->name, "size length empty data get at operator[] operator-> operator*"))
+        return NULL;
+    const char *address = address_of(rewriter, object), *size = size_code(record, address);
+    if (size && among(method->name, "size length empty"))
+        return new_node(NODE_LITERAL, call->type,
+                        format(equal(method->name, "empty") ? "(%s == 0)" : "((size_t)%s)", size),
+                        NULL);
+    const Type *element = record->elements.items[0];
+    if (!spell_type(element))
+        return NULL;
+    const Node *data = load_data(record, object, address);
+    if (among(method->name, "data get operator->"))
+        return data;
+    if (equal(method->name, "operator*"))
+        return new_node(NODE_UNARY, element, "*", data);
+    const Node *index = operand(call, 1);
+    if (size)
+        index = new_node(NODE_LITERAL, index->type,
+                         format("dc_index_below(dc_here, %s, %s)", as_int64(rewriter, index), size),
+                         NULL);
+    Node *subscript = new_node(NODE_SUBSCRIPT, element, NULL, data);
+    push(&subscript->operands, index);
+    return subscript;
+}
+
+static const Node *with_methods_as_loads(Rewriter *rewriter, const Node *node)
+{
+    Node *copy = NEW(Node);
+    *copy = *node;
+    copy->operands = (List){0};
+    foreach (const Node, each, node->operands)
+        push(&copy->operands, with_methods_as_loads(rewriter, each));
+    bool is_method = copy->kind == NODE_CALL && operand(copy, 0)->kind == NODE_METHOD;
+    const Node *load = is_method ? as_load(rewriter, copy) : NULL;
+    return load ? load : copy;
+}
+
+/* ---- Whole expressions ---- */
+
 static size_t parenthesis_depth(const char *code)
 {
     Tokens tokens = tokenize(code);
@@ -439,9 +547,9 @@ static size_t parenthesis_depth(const char *code)
 
 static void rewrite(const Tags *tags, Expression *expression)
 {
-    const Node *tree = expression->probe.tree;
     Rewriter rewriter = {
         .tags = tags, .expression = expression, .checked = expression->role == ROLE_COUNT};
+    const Node *tree = with_methods_as_loads(&rewriter, expression->probe.tree);
     const char *result;
     if (rewriter.checked)
         result = as_int64(&rewriter, tree);
@@ -464,6 +572,11 @@ void rewrite_expressions(const Model *model)
     foreach (const Table, table, model->tables) {
         unsigned id = 0;
         foreach (Expression, expression, table->expressions) {
+            if (expression->scoped.word->implied) {
+                expression->id = id++;
+                write_implied(expression);
+                continue;
+            }
             expression->text = canonical_text(expression);
             if (expression->role == ROLE_CONSTANT)
                 continue;

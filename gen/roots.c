@@ -1,9 +1,10 @@
 /* Attaches each DC_FIELD and DC_DEFAULT to its struct, and chooses the roots. With --type, they are
  * the types that it names. Otherwise they are the annotated types of the input headers, and the
- * structs there that hold such a type by value. A struct is a root under its tag and under each of
- * its typedef names. */
+ * structs there that hold such a type by value, and those of the DC_GENERATE lines there. A struct
+ * is a root under its tag and under each of its typedef names. */
 #include "roots.h"
 
+#include "refusals.h"
 #include "tables.h"
 
 #include <string.h>
@@ -67,6 +68,9 @@ static bool merge_with_earlier(Map *lines, Directive *directive)
         map_put(lines, key, directive);
         return false;
     }
+    /* A line on one instance wins over that on its template, which comes later. */
+    if (directive->on_template && !earlier->on_template && has_extent(&earlier->words))
+        return true;
     earlier->in_input |= directive->in_input;
     if (equal(words_text(earlier), words_text(directive)))
         return true;
@@ -111,10 +115,13 @@ void attach_directives(const Program *program)
         const Word *head = directive->head;
         const char *name = word_name(head->kind), *type = describe_type(directive->type);
         Record *record = directive->type->record;
-        if (record && record->invalid)
+        if ((record && record->invalid) || head->kind == WORD_GENERATE ||
+            (directive->on_template && record->refusal))
             continue;
         if (head->problem)
             error(head->where, "%s", head->problem);
+        else if (!record && head->kind == WORD_BITWISE)
+            error(head->where, "DC_BITWISE needs a class or a template, not '%s'; remove it", type);
         else if (!record)
             error(head->where,
                   "%s needs a struct or union, not '%s'; annotate a pointer through a typedef",
@@ -125,7 +132,13 @@ void attach_directives(const Program *program)
                   "it",
                   name, type);
         else if (record->refusal)
-            error(head->where, "'%s' can't be copied: %s", type, record->refusal);
+            error(head->where, "%s", explain_refusal(directive->type, NULL, false));
+        else if (head->kind == WORD_BITWISE)
+            continue;
+        else if (record->described.count && record->container != CONTAINER_SPAN)
+            error(head->where,
+                  "'%s' takes no %s; put the words on a member or a typedef of that type", type,
+                  name);
         else if (!directive->words.count ||
                  (head->kind == WORD_DEFAULT && !has_extent(&directive->words)))
             error(head->where, "%s: this %s says nothing; give it an extent word, such as DC_HOST",
@@ -139,6 +152,8 @@ typedef struct {
     Model *model;
     Map roots; /* by name */
     Map annotated;
+    Map generated; /* by record: the name that its DC_GENERATE made from the whole type */
+    Map ambiguous; /* the names that two of those would have shared */
 } Chooser;
 
 static bool is_annotated(Chooser *chooser, const Record *record);
@@ -160,28 +175,60 @@ static bool is_annotated(Chooser *chooser, const Record *record)
         return *annotated;
     map_put(&chooser->annotated, key, annotated = NEW(bool));
     *annotated = record->directives.count;
+    /* A class with a destructor often wraps an annotated base in what only the host needs. */
     foreach (const Field, field, record->fields)
-        *annotated = *annotated || field->words.count || type_is_annotated(chooser, field->type);
+        if (*field->name || !record->special || field->type->record->parent)
+            *annotated =
+                *annotated || field->words.count || type_is_annotated(chooser, field->type);
     return *annotated;
+}
+
+static const Typedef *full_name_of(const Chooser *chooser, const Table *table)
+{
+    return table->record ? map_get(&chooser->generated, format("%p", (const void *)table->record))
+                         : NULL;
+}
+
+static void add_root(Chooser *chooser, const Typedef *name, Table *table);
+
+/* Two types of one name can both be roots if DC_GENERATE gave them longer names. Neither keeps the
+ * short one, so that DC_TYPE can't mean the wrong type. */
+static bool rename_both(Chooser *chooser, Root *earlier, Table *table)
+{
+    const Typedef *first = full_name_of(chooser, earlier->table),
+                  *second = full_name_of(chooser, table);
+    if (!first || !second || equal(first->name, second->name))
+        return false;
+    first_time(&chooser->ambiguous, earlier->name->name);
+    earlier->name = first;
+    map_put(&chooser->roots, first->name, earlier);
+    add_root(chooser, second, table);
+    return true;
 }
 
 /* If a typedef and a tag have the same name, the typedef wins, as it does in C. */
 static void add_root(Chooser *chooser, const Typedef *name, Table *table)
 {
+    const Typedef *full_name = full_name_of(chooser, table);
+    if (full_name && map_get(&chooser->ambiguous, name->name))
+        name = full_name;
     /* A source file may also include what an earlier run wrote for one of its headers. */
     const Program *program = chooser->model->program;
     if (program->options->one_file && map_get(&program->names, format("dc_type_of_%s", name->name)))
         return;
+    if (!table->where.file)
+        table->where = name->where;
     Root *root = map_get(&chooser->roots, name->name);
     if (!root) {
         map_put(&chooser->roots, name->name, root = NEW(Root));
         push(&chooser->model->roots, root);
     } else if (root->table != table && root->name->is_tag == name->is_tag &&
                !equal(root->name->spelling, name->spelling)) {
-        error(
-            name->where,
-            "'%s' and '%s' would be roots of one name; give one a typedef, and choose with --type",
-            root->name->spelling, name->spelling);
+        if (!rename_both(chooser, root, table))
+            error(name->where,
+                  "'%s' and '%s' would be roots of one name; give one a typedef, and choose with "
+                  "--type",
+                  root->name->spelling, name->spelling);
         return;
     } else if (name->is_tag || !root->name->is_tag) {
         return;
@@ -189,19 +236,28 @@ static void add_root(Chooser *chooser, const Typedef *name, Table *table)
     *root = (Root){name, table};
 }
 
+static void add_named_record(Chooser *chooser, const Typedef *name)
+{
+    if (name->type->typedefs.count)
+        add_root(chooser, name, alias_for(chooser->model, name->type, name->name, name->where));
+    else
+        add_root(chooser, name, table_for(chooser->model, name->type, NULL, NULL));
+}
+
+static bool may_be_root(const Type *type, Location where)
+{
+    const char *refusal = explain_refusal(type, NULL, false);
+    if (refusal)
+        error(where, "%s", refusal);
+    return !refusal;
+}
+
 static void add_record(Chooser *chooser, const Record *record)
 {
-    if (record->refusal && record->names.count) {
-        error(record->where, "'%s' can't be copied: %s; keep its data in a plain struct",
-              record->name, record->refusal);
-        return;
-    }
-    foreach (const Typedef, name, record->names) {
-        if (name->type->typedefs.count)
-            add_root(chooser, name, alias_for(chooser->model, name->type, name->name, name->where));
-        else
-            add_root(chooser, name, table_for(chooser->model, name->type, NULL, NULL));
-    }
+    const Typedef *any = last(&record->names);
+    if (any && may_be_root(any->type, record->where))
+        foreach (const Typedef, name, record->names)
+            add_named_record(chooser, name);
 }
 
 static void add_typedef(Chooser *chooser, const Typedef *name)
@@ -211,10 +267,13 @@ static void add_typedef(Chooser *chooser, const Typedef *name)
         (type->kind == TYPE_ARRAY && type->length < 0))
         error(name->where,
               "'%s' has no size, so it can't be a root; include the header that defines it",
-              name->name);
+              starts_with(name->spelling, "__typeof__") ? describe_type(type) : name->name);
     else if (is_dimension(type) || type->typedefs.count)
         add_root(chooser, name, alias_for(chooser->model, type, name->name, name->where));
-    else if (type->record)
+    else if (type->record && !may_be_root(type, name->where))
+        return;
+    /* Libraries have many typedefs for a container, which are not meant. */
+    else if (type->record && !type->record->container && type->record->names.count)
         add_record(chooser, type->record);
     else
         add_root(chooser, name, table_for(chooser->model, type, NULL, NULL));
@@ -303,10 +362,26 @@ static void add_requested(Chooser *chooser, const char *wanted)
           nearest ? format("; did you mean '%s'?", nearest) : "");
 }
 
+static List generate_lines(const Program *program)
+{
+    List lines = {0};
+    foreach (const Directive, directive, program->directives)
+        if (directive->head->kind == WORD_GENERATE && directive->in_input &&
+            !program->options->types.count)
+            push(&lines, directive);
+    return lines;
+}
+
 void choose_roots(Model *model)
 {
     const Options *options = model->program->options;
     Chooser chooser = {.model = model};
+    List lines = generate_lines(model->program);
+    foreach (const Directive, line, lines)
+        if (line->type->record)
+            map_put(&chooser.generated, format("%p", (void *)line->type->record), line->full_name);
+    foreach (const Directive, line, lines)
+        add_typedef(&chooser, line->written_name ? line->written_name : line->full_name);
     foreach (const char, wanted, options->types)
         add_requested(&chooser, wanted);
     if (!options->types.count)
@@ -314,5 +389,5 @@ void choose_roots(Model *model)
     if (!model->roots.count && !error_count() && !options->suggest)
         error((Location){options->headers.items[0], 1, 1},
               "nothing to generate: no type is annotated here; annotate one (--suggest gives lines "
-              "to start from), or name one with --type");
+              "to start from), or name one with DC_GENERATE(T); or --type");
 }

@@ -77,12 +77,6 @@ uint64_t tag_mask_in_table(const Member *member)
     return level && level->kind != WORD_HOST && level->kind != WORD_RAW ? mask_of(member) : 0;
 }
 
-/* One macro may declare many members, so the location alone is not enough. */
-static const char *declaration_key(const char *name, Location where)
-{
-    return format("%s %s:%u:%u", name, where.file ? where.file : "", where.line, where.column);
-}
-
 Tags find_tags(const Model *model)
 {
     Tags tags = {0};

@@ -1,5 +1,5 @@
-/* What C++ adds to a struct: base classes, template arguments, access control, and the reasons why
- * a class can't be copied byte by byte. */
+/* What C++ adds to a struct: template arguments, access control, names with scopes, and the
+ * reasons why a class can't be copied byte by byte. */
 #include "classes.h"
 
 #include "nesting.h"
@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* libclang shows no children of a template's instance, so those of the template are used. */
-static List declarations_of(CXCursor record)
+List declarations_of(CXCursor record)
 {
     List own = children_of(record);
     foreach (const CXCursor, child, own)
@@ -17,22 +17,16 @@ static List declarations_of(CXCursor record)
     return clang_Cursor_isNull(pattern) ? own : children_of(pattern);
 }
 
-static bool is_known(CXCursor base)
+CXCursor template_of(CXCursor record)
 {
-    return clang_getCanonicalType(clang_getCursorType(base)).kind == CXType_Record;
+    CXCursor pattern = clang_getSpecializedCursorTemplate(record);
+    if (pattern.kind == CXCursor_ClassTemplatePartialSpecialization)
+        pattern = clang_getSpecializedCursorTemplate(pattern);
+    return pattern.kind == CXCursor_ClassTemplate ? clang_getCanonicalCursor(pattern)
+                                                  : clang_getNullCursor();
 }
 
-List bases_of(CXCursor record)
-{
-    List bases = {0};
-    foreach (const CXCursor, child, declarations_of(record))
-        if (child->kind == CXCursor_CXXBaseSpecifier && is_known(*child))
-            push(&bases, child);
-    return bases;
-}
-
-/* Bases come first, so a member at offset 0 shows that they are empty. */
-static bool starts_with_member(Map *measured, CXCursor record)
+bool starts_with_member(Map *measured, CXCursor record)
 {
     List fields = fields_of(clang_getCursorType(record));
     return fields.count && is_searchable(measured, clang_getCursorType(record)) &&
@@ -78,27 +72,33 @@ static bool is_cuda_number(CXCursor record)
     return starts_with(name_of(record), "__half") || starts_with(name_of(record), "__nv_");
 }
 
-const char *refusal_of(Map *measured, CXCursor record)
+void examine_class(CXCursor cursor, Record *record)
 {
-    const char *refusal = NULL;
-    foreach (const CXCursor, child, declarations_of(record)) {
-        if (clang_CXXMethod_isVirtual(*child))
-            return "it has virtual functions";
-        if (clang_isVirtualBase(*child))
-            return "it has a virtual base class";
-        if (child->kind == CXCursor_CXXBaseSpecifier && !is_known(*child) &&
-            !starts_with_member(measured, record))
-            refusal = "its base class depends on a template's argument";
-        if (clang_CXXMethod_isDefaulted(*child))
+    foreach (const CXCursor, child, declarations_of(cursor)) {
+        if (clang_CXXMethod_isVirtual(*child)) {
+            record->refusal = "it has virtual functions";
+            record->instead = "a class without them, and an enum that kernels switch on";
+        } else if (clang_isVirtualBase(*child)) {
+            record->refusal = "it has a virtual base class";
+            record->instead = "a base that is not virtual";
+        } else if (clang_CXXMethod_isDefaulted(*child)) {
             continue;
-        if (child->kind == CXCursor_Destructor)
-            refusal = "it has a destructor";
-        else if (!refusal && !is_cuda_number(record) &&
-                 (clang_CXXConstructor_isCopyConstructor(*child) ||
-                  clang_CXXConstructor_isMoveConstructor(*child)))
-            refusal = "it has a copy or move constructor";
+        } else if (child->kind == CXCursor_Destructor) {
+            record->special = "a destructor";
+            record->has_destructor = true;
+        } else if (!record->special && !is_cuda_number(cursor) &&
+                   (clang_CXXConstructor_isCopyConstructor(*child) ||
+                    clang_CXXConstructor_isMoveConstructor(*child))) {
+            record->special = "a copy or move constructor";
+        }
     }
-    return refusal;
+}
+
+bool is_ordinary_class(CXCursor cursor)
+{
+    Record record = {0};
+    examine_class(cursor, &record);
+    return !record.refusal && !record.special;
 }
 
 bool is_instance(CXCursor record)
@@ -126,4 +126,59 @@ bool is_inaccessible(CXCursor declaration)
     /* A type can't be named if the scope that holds it can't. */
     return is_template(parent) || parent.kind == CXCursor_FunctionDecl ||
            (is_record(parent) && (!has_tag(parent) || is_inaccessible(parent)));
+}
+
+const char *short_name_of(CXCursor cursor)
+{
+    CXCursor parent = clang_getCursorSemanticParent(cursor);
+    while (clang_isDeclaration(parent.kind) &&
+           (!*name_of(parent) || clang_Cursor_isInlineNamespace(parent)))
+        parent = clang_getCursorSemanticParent(parent);
+    return format("%s::%s", clang_isDeclaration(parent.kind) ? short_name_of(parent) : "",
+                  name_of(cursor));
+}
+
+const char *without_unnamed_namespaces(const char *text)
+{
+    static const char unnamed[] = "(anonymous namespace)::";
+    Text out = {0};
+    for (const char *at; (at = strstr(text, unnamed)); text = at + strlen(unnamed))
+        append(&out, "%.*s", (int)(at - text), text);
+    append(&out, "%s", text);
+    return text_of(&out);
+}
+
+const char *full_name_of(CXType type)
+{
+    return without_unnamed_namespaces(
+        take_string(clang_getTypeSpelling(clang_getCanonicalType(type))));
+}
+
+/* `budget` counts down the parts of the name, which can be exponentially long. */
+static bool can_be_named_within(CXType type, int *budget)
+{
+    type = clang_getCanonicalType(type);
+    if (--*budget < 0)
+        return false;
+    if (type.kind == CXType_Pointer)
+        return can_be_named_within(clang_getPointeeType(type), budget);
+    if (clang_getArrayElementType(type).kind != CXType_Invalid)
+        return can_be_named_within(clang_getArrayElementType(type), budget);
+    if (type.kind != CXType_Record && type.kind != CXType_Enum)
+        return true;
+    CXCursor cursor = record_of(type), parent = clang_getCursorSemanticParent(cursor);
+    enum CX_CXXAccessSpecifier access = clang_getCXXAccessSpecifier(cursor);
+    if (access == CX_CXXPrivate || access == CX_CXXProtected ||
+        parent.kind == CXCursor_FunctionDecl || clang_Cursor_isAnonymous(cursor) ||
+        (is_record(parent) && !can_be_named_within(clang_getCursorType(parent), budget)))
+        return false;
+    for (int i = 0; i < clang_Type_getNumTemplateArguments(type); i++)
+        if (!can_be_named_within(clang_Type_getTemplateArgumentAsType(type, (unsigned)i), budget))
+            return false;
+    return true;
+}
+
+bool can_be_named(CXType type)
+{
+    return can_be_named_within(type, &(int){1024});
 }

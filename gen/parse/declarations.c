@@ -34,12 +34,17 @@ static void add_annotation(Declarations *declarations, CXCursor cursor, CXCursor
 
 static bool is_generated_name(const char *name)
 {
-    return starts_with(name, "dc_line_") || starts_with(name, "dc_named_") ||
-           starts_with(name, "dc_element_of_");
+    return starts_with(name, "dc_line_") || starts_with(name, "dc_asked_type_") ||
+           starts_with(name, "dc_element_of_") || starts_with(name, "dc_derived_");
 }
 
 static void add_typedef(Declarations *declarations, CXCursor cursor)
 {
+    if (starts_with(name_of(cursor), "dc_base_")) {
+        if (!clang_isInvalidDeclaration(cursor))
+            push(&declarations->base_answers, keep(cursor));
+        return;
+    }
     push(&declarations->typedefs, keep(cursor));
     CXCursor record = record_of(clang_getTypedefDeclUnderlyingType(cursor));
     if (is_record(record) && !is_generated_name(name_of(cursor)))
@@ -88,6 +93,9 @@ static enum CXChildVisitResult visit_cursor(CXCursor cursor, CXCursor parent, CX
                    format("%s%s", scope_of(declarations->program, cursor), name_of(cursor)));
     if (is_record(cursor) && clang_isCursorDefinition(cursor))
         push(&declarations->records, keep(cursor));
+    if (cursor.kind == CXCursor_ClassTemplate)
+        push(list_at(&declarations->templates, name_of(cursor)),
+             keep(clang_getCanonicalCursor(cursor)));
     if (cursor.kind == CXCursor_TypedefDecl || cursor.kind == CXCursor_TypeAliasDecl)
         add_typedef(declarations, cursor);
     return CXChildVisit_Recurse;

@@ -15,7 +15,9 @@ typedef struct {
     const Program *program;
     List records, typedefs; /* cursors */
     List annotations;
-    Map typedefs_of; /* lists of cursors, by record_key */
+    List base_answers; /* cursors of the typedefs that bases.c asked for */
+    Map templates;     /* of classes: lists of cursors, by name without scopes */
+    Map typedefs_of;   /* lists of cursors, by record_key */
     Map names, field_names, methods;
     Map mentioned; /* the names in annotations */
     Map macros;    /* without parameters */

@@ -6,14 +6,17 @@
  *  2. To evaluate the macros that annotations use (constants.c).
  *  3. To expand macros that are defined after the annotation that uses them.
  *  4. With a typedef for each type that an annotation names.
- *  5. With a sizeof for each template instance that has no members yet.
+ *  5. With a sizeof for each template instance that has no members yet, and with typedefs for
+ *     the bases that libclang doesn't show (bases.c). This repeats while it finds more.
  *  6. To find offsets in very large structs (offsets.c).
  *
  * A parse with nothing to ask is skipped. */
+#include "bases.h"
 #include "classes.h"
 #include "constants.h"
 #include "guards.h"
 #include "library.h"
+#include "lines.h"
 #include "offsets.h"
 #include "parse.h"
 #include "records.h"
@@ -27,8 +30,9 @@ typedef struct {
     Unit unit;
     Declarations declarations;
     Importer importer;
-    Text tail; /* the lines that name types */
-    Map instances;
+    Text tail;              /* the lines that name types */
+    Map instances, derived; /* that have been asked about */
+    size_t derived_count;
 } Reader;
 
 /* nvcc declares these types without any #include, so headers often lack one. */
@@ -53,8 +57,12 @@ static const char *advice_for_word(const char *text)
 
 static const char *advice_for(const ParseError *parse_error, const Declarations *declarations)
 {
+    bool is_c = declarations->program->options->language == LANGUAGE_C;
+    /* Only the headers of C++ libraries have no extension. */
     if (ends_with(parse_error->message, "file not found"))
-        return "; pass its directory with -I";
+        return is_c && !strchr(parse_error->message, '.')
+                   ? "; this header was read as C, so for C++ pass -std=c++17, or name it .hpp"
+                   : "; pass its directory with -I";
     const char *text = source_at(parse_error->where);
     if (!map_get(&declarations->macros, "DEEPCOPY_ANNOTATE_H") &&
         strstr(copy_text(text, strcspn(text, ";")), "DC_"))
@@ -62,7 +70,6 @@ static const char *advice_for(const ParseError *parse_error, const Declarations 
     text += strspn(text, " \t");
     if (starts_with(text, "DC_"))
         return advice_for_word(text);
-    bool is_c = declarations->program->options->language == LANGUAGE_C;
     if (is_c && line_mentions(parse_error->where, "__host__ __device__ __global__"))
         return "; a header in CUDA must end in .cuh";
     if (is_c && line_mentions(parse_error->where, "namespace template class constexpr"))
@@ -106,6 +113,7 @@ static bool report_errors(const Reader *reader)
     foreach (const ParseError, parse_error, errors_of(&reader->unit)) {
         const OneFile *one_file = reader->program->options->one_file;
         if (is_about_device(reader, parse_error) ||
+            is_about_template_line(&reader->declarations, parse_error) ||
             (one_file && is_in_function_or_variable(&reader->unit, parse_error)))
             continue;
         if (one_file && parse_error->in_main_file) {
@@ -219,7 +227,7 @@ static bool probe_named_types(Reader *reader)
     for (size_t i = 0; i < reader->program->named_list.count; i++) {
         const NamedType *named = reader->program->named_list.items[i];
         bool abstract = strpbrk(named->text, "[(");
-        append(&reader->tail, "typedef %s%s%s dc_named_%zu;\n", abstract ? "__typeof__(" : "",
+        append(&reader->tail, "typedef %s%s%s dc_asked_type_%zu;\n", abstract ? "__typeof__(" : "",
                named->text, abstract ? ")" : "", i);
     }
     if (!reader->tail.length)
@@ -237,21 +245,6 @@ static bool probe_named_types(Reader *reader)
     return true;
 }
 
-static void import_directive(Reader *reader, CXCursor cursor)
-{
-    const Typedef *line = import_typedef(&reader->importer, cursor);
-    Directive *directive = NEW(Directive);
-    *directive = (Directive){.in_input = line->in_input, .type = line->type};
-    foreach (const Word, word, line->words) {
-        if (!directive->head && word->kind >= WORD_FIELD)
-            directive->head = word;
-        else
-            push(&directive->words, word);
-    }
-    if (directive->head)
-        push(&reader->program->directives, directive);
-}
-
 static bool is_requested(const Reader *reader, CXCursor cursor)
 {
     foreach (const char, name, reader->program->options->types)
@@ -265,11 +258,11 @@ static void import_typedefs(Reader *reader)
 {
     foreach (const CXCursor, cursor, reader->declarations.typedefs) {
         const char *name = name_of(*cursor);
-        if (starts_with(name, "dc_line_")) {
-            if (!clang_isInvalidDeclaration(*cursor))
-                import_directive(reader, *cursor);
-        } else if (starts_with(name, "dc_named_")) {
-            NamedType *named = reader->program->named_list.items[atol(name + strlen("dc_named_"))];
+        if (starts_with(name, "dc_line_"))
+            continue;
+        if (starts_with(name, "dc_asked_type_")) {
+            NamedType *named =
+                reader->program->named_list.items[atol(name + strlen("dc_asked_type_"))];
             named->type = import_type(&reader->importer, clang_getCursorType(*cursor),
                                       format("(*(__typeof__(%s) *)0)", named->text));
         } else if (is_requested(reader, *cursor) && !is_inaccessible(*cursor)) {
@@ -302,7 +295,9 @@ static void import_all(Reader *reader)
     program->records = program->typedefs = program->directives = (List){0};
     reader->importer =
         (Importer){&reader->unit, &reader->declarations, .expansions = reader->importer.expansions};
+    find_lines(&reader->importer);
     import_typedefs(reader);
+    import_lines(&reader->importer, program);
     foreach (const CXCursor, cursor, reader->declarations.records) {
         if (!is_requested(reader, *cursor) || is_inaccessible(*cursor) || !has_tag(*cursor))
             continue;
@@ -310,6 +305,7 @@ static void import_all(Reader *reader)
         import_type(&reader->importer, clang_getCursorType(*cursor), NULL);
     }
     finish_imports(&reader->importer);
+    import_template_lines(&reader->importer, program);
     foreach (const Imported, imported, reader->importer.records)
         push(&program->records, imported->record);
 }
@@ -319,26 +315,40 @@ static bool ask_for_instances(Reader *reader)
 {
     size_t before = reader->tail.length;
     foreach (const Imported, imported, reader->importer.records) {
-        if (imported->record->complete || !is_instance(imported->cursor))
+        CXCursor pattern = clang_getSpecializedCursorTemplate(imported->cursor);
+        if (imported->record->complete || imported->record->refusal || clang_Cursor_isNull(pattern))
             continue;
         /* The full name of nested instances can be exponentially long, so a typedef's is better. */
-        const char *type =
-            imported->record->names.count
-                ? imported->record->spelling
-                : take_string(clang_getTypeSpelling(clang_getCursorType(imported->cursor)));
+        const char *type = imported->record->names.count && imported->record->spelling
+                               ? imported->record->spelling
+                               : full_name_of(clang_getCursorType(imported->cursor));
         if (first_time(&reader->instances, type))
             append(&reader->tail, "static_assert(sizeof(%s), \"\");\n", type);
     }
     return reader->tail.length > before;
 }
 
+static bool ask_for_hidden_bases(Reader *reader)
+{
+    size_t before = reader->tail.length;
+    foreach (const Imported, imported, reader->importer.records)
+        if (imported->lacks_bases &&
+            first_time(&reader->derived, full_name_of(clang_getCursorType(imported->cursor))))
+            append(&reader->tail, "%s", ask_for_bases(imported->cursor, reader->derived_count++));
+    return reader->tail.length > before;
+}
+
 static bool import_with_instances(Reader *reader)
 {
-    enum { MOST_ROUNDS = 8 };
+    /* A template may point to ever new instances of itself, but every line of bases ends. */
+    enum { MOST_ROUNDS_OF_INSTANCES = 8, MOST_ROUNDS = 64 };
     import_all(reader);
-    for (int round = 0;
-         round < MOST_ROUNDS && !reader->importer.over_limit && ask_for_instances(reader);
+    for (int round = 0, of_instances = 0; round < MOST_ROUNDS && !reader->importer.over_limit;
          round++) {
+        bool instances = of_instances < MOST_ROUNDS_OF_INSTANCES && ask_for_instances(reader);
+        if (!ask_for_hidden_bases(reader) && !instances)
+            break;
+        of_instances += instances;
         if (!read_with(reader, reader->tail.bytes))
             return false;
         import_all(reader);

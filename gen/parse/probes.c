@@ -418,7 +418,7 @@ void parse_probes(const Program *program, const List *probes)
             take_error(&unit, parse_error, probe);
     }
     Declarations declarations = index_declarations(&unit, program);
-    Importer importer = {.unit = &unit, .declarations = &declarations};
+    Importer importer = {.unit = &unit, .declarations = &declarations, .spells_all = true};
     foreach (const CXCursor, cursor, children_of(clang_getTranslationUnitCursor(unit.handle))) {
         const char *name = cursor->kind == CXCursor_FunctionDecl ? name_of(*cursor) : "";
         Probe *probe =

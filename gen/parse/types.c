@@ -4,6 +4,7 @@
 #include "types.h"
 
 #include "classes.h"
+#include "containers.h"
 #include "nesting.h"
 #include "size_limits.h"
 
@@ -145,7 +146,7 @@ static void name_record(Importer *importer, CXCursor cursor, Record *record)
     }
 }
 
-static Imported *find_record(Importer *importer, CXCursor cursor)
+Imported *find_record(Importer *importer, CXCursor cursor)
 {
     List *known = list_at(&importer->known, record_key(cursor));
     foreach (Imported, imported, *known)
@@ -164,6 +165,7 @@ static Record *import_record(Importer *importer, CXCursor cursor, const char *lv
     if (!record) {
         record = imported->record = NEW(Record);
         push(&importer->records, imported);
+        push(&importer->queue, imported);
         record->index = NEW(Map);
         CXType type = clang_getCursorType(cursor);
         record->where = location_of(cursor);
@@ -178,6 +180,8 @@ static Record *import_record(Importer *importer, CXCursor cursor, const char *lv
         record->align = record->complete ? (size_t)clang_Type_getAlignOf(type) : 0;
         record->words = import_words(importer, cursor);
         name_record(importer, cursor, record);
+        if (importer->declarations->program->options->language != LANGUAGE_C)
+            recognize_container(importer, cursor, record);
     }
     if (!record->spelling && lvalue)
         record->spelling = format("__typeof__(%s)", lvalue);
@@ -260,6 +264,8 @@ static void import_array(Importer *importer, CXType from, const char *element, T
     type->kind = TYPE_ARRAY;
     type->length = clang_getArraySize(from);
     type->element = import_element(importer, clang_getArrayElementType(from), element);
+    if (!type->align && type->length > 0)
+        type->size = (size_t)type->length * type->element->size;
     type->align = type->align ? type->align : type->element->align;
     /* An array and its elements are const together. */
     type->constant |= type->element->constant;
@@ -271,6 +277,14 @@ static void set_kind(Type *type, TypeKind kind, const char *name)
 {
     type->kind = kind;
     type->name = name;
+}
+
+size_t pointer_size(const Unit *unit)
+{
+    CXTargetInfo target = clang_getTranslationUnitTargetInfo(unit->handle);
+    size_t size = (size_t)clang_TargetInfo_getPointerWidth(target) / 8;
+    clang_TargetInfo_dispose(target);
+    return size;
 }
 
 /* A type that no object can have, such as that of `s.method`. libclang crashes when asked for its
@@ -332,6 +346,11 @@ Type *import_type(Importer *importer, CXType from, const char *lvalue)
     case CXType_Record:
         type->kind = TYPE_RECORD;
         type->record = import_record(importer, record_of(from), lvalue);
+        /* A container may have a size though the parser has not instantiated it. */
+        if (!type->align && type->record->container) {
+            type->size = type->record->size;
+            type->align = type->natural_align = type->record->align;
+        }
         break;
     case CXType_FunctionProto:
     case CXType_FunctionNoProto:
@@ -340,6 +359,8 @@ Type *import_type(Importer *importer, CXType from, const char *lvalue)
     case CXType_LValueReference:
     case CXType_RValueReference:
         set_kind(type, TYPE_REFERENCE, "reference");
+        /* libclang gives the size of what it refers to. */
+        type->size = type->align = type->natural_align = pointer_size(importer->unit);
         break;
     case CXType_Complex:
     case CXType_Vector:

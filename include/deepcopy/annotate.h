@@ -41,7 +41,8 @@
 #define DC_INSIDE(...) DC_NOTE_("DC_INSIDE", #__VA_ARGS__, __VA_ARGS__)
 /* Memory that something else copies, or one past its end. Translated, never followed. */
 #define DC_REF DC_NOTE_("DC_REF", "", )
-/* Something that stays behind: NULL in the copy. On a struct or union, all pointers in it. */
+/* Something that stays behind: NULL in the copy. On a struct or union, all pointers in it. On a
+ * C++ container, or a class with a destructor or virtual functions, the whole member. */
 #define DC_HOST DC_NOTE_("DC_HOST", "", )
 /* Nothing of ours: the bits are copied. On a struct or union, all pointers in it. */
 #define DC_RAW DC_NOTE_("DC_RAW", "", )
@@ -79,15 +80,25 @@
 
 /* ---- For headers that can't be edited ---- */
 
-/* DC_FIELD(struct problem, y, DC_COUNT(l)); annotates a member, or a path such as data.text. */
-#define DC_FIELD(type, member, ...) DC_LINE_(type, DC_NOTE_("DC_FIELD", "", member) __VA_ARGS__)
+/* DC_FIELD(struct problem, y, DC_COUNT(l)); annotates a member, or a path such as data.text. In
+ * C++ it may name a template, for all its instances, and private members. */
+#define DC_FIELD(type, member, ...) DC_LINE_("DC_FIELD", member, __VA_ARGS__, type)
 /* DC_DEFAULT(struct parameter, DC_HOST); annotates every pointer that has no annotation. */
-#define DC_DEFAULT(type, ...) DC_LINE_(type, DC_NOTE_("DC_DEFAULT", "", ) __VA_ARGS__)
+#define DC_DEFAULT(type, ...) DC_LINE_("DC_DEFAULT", , __VA_ARGS__, type)
+
+/* ---- Other lines ---- */
+
+/* DC_GENERATE(T); makes T a root, annotated or not. In C++ it is any type. */
+#define DC_GENERATE(...) DC_LINE_("DC_GENERATE", , , __VA_ARGS__)
+/* DC_BITWISE(T); waives the constructors and destructors of a class, or of every instance of a
+ * template, and of its bases and members. Pointers in them still need annotations. */
+#define DC_BITWISE(...) DC_LINE_("DC_BITWISE", , , __VA_ARGS__)
 
 /* dcgen defines DCGEN. It gets each word's arguments as written, and with macros expanded. */
 #ifdef DCGEN
 #define DC_NOTE_(word, written, ...) __attribute__((annotate(word "\n" written "\n" #__VA_ARGS__)))
-#define DC_LINE_(type, ...) typedef type DC_NUMBERED_(__COUNTER__) __VA_ARGS__
+#define DC_LINE_(word, member, words, ...)                                                         \
+    typedef __VA_ARGS__ DC_NUMBERED_(__COUNTER__) DC_NOTE_(word, #__VA_ARGS__, member) words
 #define DC_NUMBERED_(number) DC_PASTED_(number)
 #define DC_PASTED_(number) dc_line_##number
 #else

@@ -86,6 +86,55 @@
     DC_ASSERT_(__builtin_constant_p(call) ? (long long)(call) == (value) : 1,                      \
                "the value of " #call DC_STALE_)
 
+/* ---- The standard library is the one that the tables describe ---- */
+
+#ifdef __cplusplus
+#ifdef __GLIBCXX__
+#define DC_LIBSTDCXX_ 1
+#else
+#define DC_LIBSTDCXX_ 0
+#endif
+#ifdef _GLIBCXX_DEBUG
+#define DC_KNOWS_VECTOR_ 0
+#else
+#define DC_KNOWS_VECTOR_ DC_LIBSTDCXX_
+#endif
+#if defined _GLIBCXX_USE_CXX11_ABI && _GLIBCXX_USE_CXX11_ABI
+#define DC_KNOWS_STRING_ DC_LIBSTDCXX_
+#else
+#define DC_KNOWS_STRING_ 0
+#endif
+#if defined _GLIBCXX_RELEASE && _GLIBCXX_RELEASE >= 11 /* before that, the size came first */
+#define DC_KNOWS_SPAN_ 1
+#else
+#define DC_KNOWS_SPAN_ 0
+#endif
+#define DC_KNOWS_UNIQUE_ DC_LIBSTDCXX_
+#define DC_KNOWS_SHARED_ DC_LIBSTDCXX_
+#define DC_KNOWS_OPTIONAL_ DC_LIBSTDCXX_
+#define DC_CHECK_LIBRARY(kind)                                                                     \
+    DC_ASSERT_(DC_KNOWS_##kind##_, "deepcopy knows the layout of containers only in libstdc++, "   \
+                                   "with its C++11 ABI and without _GLIBCXX_DEBUG")
+
+/* The standard's container of what a C holds, with the default allocator or deleter. */
+#define DC_STANDARD_VECTOR_(C) std::vector<C::value_type>
+#define DC_STANDARD_STRING_(C) std::basic_string<C::value_type>
+#define DC_STANDARD_SPAN_(C) std::span<C::element_type, C::extent>
+#define DC_STANDARD_OPTIONAL_(C) std::optional<C::value_type>
+#define DC_STANDARD_UNIQUE_(C) std::unique_ptr<dc_argument_of_<C>::dc_is>
+#define DC_STANDARD_SHARED_(C) std::shared_ptr<dc_argument_of_<C>::dc_is>
+template <class dc_C> struct dc_argument_of_;
+template <template <class...> class dc_C, class dc_T, class... dc_Rest>
+struct dc_argument_of_<dc_C<dc_T, dc_Rest...>> {
+    typedef dc_T dc_is;
+};
+#define DC_UNQUALIFIED_(lvalue) std::remove_cv<__typeof__(lvalue)>::type
+#define DC_CHECK_CONTAINER(kind, lvalue, name)                                                     \
+    DC_ASSERT_((std::is_same<DC_UNQUALIFIED_(lvalue),                                              \
+                             DC_STANDARD_##kind##_(DC_UNQUALIFIED_(lvalue))>::value),              \
+               "the container in " name DC_STALE_)
+#endif
+
 /* ---- Checked arithmetic ---- */
 
 static inline int64_t dc_narrow(dc_scope *scope, uint64_t value)
@@ -190,6 +239,33 @@ static inline uintptr_t dc_pass_bits(dc_scope *scope, uint64_t dc_mask, uintptr_
     uintptr_t address = value & ~dc_mask;
     return address ? (uintptr_t)scope->pass(scope, (const void *)address) | (value & dc_mask)
                    : value;
+}
+
+/* The size of the std::string or std::span at `address`. */
+static inline int64_t dc_size_word(dc_scope *dc_here, const void *address)
+{
+    size_t size;
+    __builtin_memcpy(&size, dc_see(dc_here, (const char *)address + sizeof size, sizeof size),
+                     sizeof size);
+    return dc_narrow(dc_here, size);
+}
+
+/* The size of the std::vector at `address`, whose elements have that many bytes. */
+static inline int64_t dc_vector_size(dc_scope *dc_here, const void *address, size_t bytes)
+{
+    uintptr_t dc_at[3]; /* where the elements start and end, and where their room ends */
+    __builtin_memcpy(dc_at, dc_see(dc_here, address, sizeof dc_at), sizeof dc_at);
+    if (dc_at[1] < dc_at[0] || dc_at[2] < dc_at[1] || (!dc_at[0] && dc_at[2]) ||
+        (dc_at[1] - dc_at[0]) % bytes)
+        dc_here->fail(dc_here, DC_FAULT_CONTAINER);
+    return dc_narrow(dc_here, (dc_at[1] - dc_at[0]) / bytes);
+}
+
+static inline int64_t dc_index_below(dc_scope *dc_here, int64_t index, int64_t size)
+{
+    if (index < 0 || index >= size)
+        dc_here->fail(dc_here, DC_FAULT_INDEX);
+    return index;
 }
 
 /* Within a function whose scope is dc_here: DC_READ loads an lvalue of the source, DC_FOLLOW is a

@@ -46,7 +46,14 @@ typedef struct dc_frame {
     const struct dc_frame *outer;
 } dc_frame;
 
-typedef enum { DC_FAULT_OVERFLOW, DC_FAULT_DIVISION, DC_FAULT_NULL, DC_FAULT_CONTEXT } dc_fault;
+typedef enum {
+    DC_FAULT_OVERFLOW,
+    DC_FAULT_DIVISION,
+    DC_FAULT_NULL,
+    DC_FAULT_CONTEXT,
+    DC_FAULT_CONTAINER, /* since version 3, as is the next */
+    DC_FAULT_INDEX
+} dc_fault;
 
 /* What an expression is evaluated in. Every address is the source's own, which may be a device's,
  * so the source is read through `see` alone. A hook that can't answer does not return. */

@@ -135,6 +135,9 @@ static void fail(dc_scope *scope, dc_fault fault)
         [DC_FAULT_DIVISION] = "divides by zero",
         [DC_FAULT_NULL] = "reads through a NULL pointer",
         [DC_FAULT_CONTEXT] = "uses DC_CONTEXT, but options->context is NULL",
+        [DC_FAULT_CONTAINER] =
+            "is no size: this std::vector is destroyed, overwritten or uninitialized",
+        [DC_FAULT_INDEX] = "reads past the end of a container",
     };
     evaluation *e = (evaluation *)scope;
     if (!e->quiet)

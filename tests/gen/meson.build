@@ -26,6 +26,15 @@ if have_cpp
     depfile: 'classes.dc.d',
     command: dcgen_command)
   generated_code_sources += ['classes.cpp', classes_code]
+  containers_code = custom_target('gen-containers.dc',
+    input: 'containers.hpp',
+    output: ['containers.dc.cpp', 'containers.dc.h'],
+    depfile: 'containers.dc.d',
+    command: dcgen_command + ['-std=c++20'])
+  test('dcgen-containers', executable('generated-containers', 'containers.cpp', containers_code,
+      override_options: ['cpp_std=c++20', 'optimization=0'],
+      dependencies: [support_dep, deepcopy_static_dep]),
+    kwargs: test_backends['host'])
 else
   test('dcgen-classes', skip, args: 'no C++ compiler')
 endif

@@ -1,0 +1,80 @@
+/* A copy is made of bytes, and no constructor or destructor runs on it. A class that declares one
+ * of those may own something that its members don't show, so the user has to vouch for it: by
+ * annotating a member, or with DC_BITWISE. Some classes can't be copied whatever the user says. */
+#include "refusals.h"
+
+static bool is_annotated_in_place(const Field *field)
+{
+    foreach (const Word, word, field->words)
+        if (word->kind != WORD_WAS)
+            return true;
+    for (const Type *type = field->type; type; type = type->element)
+        if (type->typedefs.count)
+            return true;
+    return !*field->name && field->type->record && has_annotated_member(field->type->record);
+}
+
+bool has_annotated_member(const Record *record)
+{
+    foreach (const Field, field, record->fields)
+        if (is_annotated_in_place(field))
+            return true;
+    return record->directives.count;
+}
+
+static bool is_vouched_for(const Record *record, const Embedding *embedding)
+{
+    return record->bitwise || has_annotated_member(record) ||
+           (embedding && (embedding->bitwise || embedding->paths.count));
+}
+
+static bool is_standard(const Record *record)
+{
+    return starts_with(record->scope, "std::") || starts_with(record->scope, "cuda::") ||
+           starts_with(record->scope, "__gnu_cxx::");
+}
+
+static const char *advice_for_special(const Record *record)
+{
+    const char *bitwise = format("write DC_BITWISE(%s);", record->bitwise_name);
+    /* The library's other classes keep a file, a thread, a lock or the like. */
+    if (is_standard(record))
+        return among(record->name, "atomic atomic_flag complex")
+                   ? format("to copy its bytes, %s", bitwise)
+                   : "keep what kernels need in other members";
+    if (record->fields.count &&
+        !holds_pointer(&(Type){.kind = TYPE_RECORD, .record = (Record *)record}))
+        return format("if its bytes are all there is to it, %s", bitwise);
+    return format("annotate the pointers that it owns, in place or with DC_FIELD, or if it owns "
+                  "none, %s",
+                  bitwise);
+}
+
+const char *explain_refusal(const Type *type, const Embedding *embedding, bool may_stay)
+{
+    const Record *record = type->record;
+    const char *reason, *advice;
+    if (record && record->refusal) {
+        reason = record->refusal;
+        advice = format("use %s", record->instead);
+    } else if (record && record->special && !is_vouched_for(record, embedding)) {
+        reason = format("it has %s", record->special);
+        advice = advice_for_special(record);
+    } else {
+        return NULL;
+    }
+    return format("'%s' can't be copied: %s; %s%s", describe_type(type), reason, advice,
+                  !may_stay                ? ""
+                  : ends_with(advice, ";") ? " or leave it behind with DC_HOST"
+                                           : ", or leave it behind with DC_HOST");
+}
+
+const char *advice_for_system_pointers(const Member *member, const Type *type)
+{
+    if (innermost_extent(member))
+        return "leave it behind with DC_HOST";
+    if (!type->record || !type->record->is_library_class)
+        return "copy its bits with DC_RAW";
+    return "use DC_RAW if they point to device memory; else use a std::span or a pointer with "
+           "DC_COUNT, or leave them behind with DC_HOST";
+}
