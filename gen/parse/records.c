@@ -179,7 +179,9 @@ static bool examine(Importer *importer, Imported *imported)
                             record->container < CONTAINER_ARRAY))
         return false;
     examine_class(cursor, record);
-    record->bitwise = has_line(importer, cursor, WORD_BITWISE);
+    /* The lines that --suggest drafts for a class will vouch for it. */
+    record->bitwise = has_line(importer, cursor, WORD_BITWISE) ||
+                      (importer->declarations->program->options->suggest && record->in_input);
     record->bitwise_name = clang_Cursor_isNull(template) && !has_tag(cursor)
                                ? record->name
                                : short_name_of(cursor) + strlen("::");
@@ -195,6 +197,7 @@ static void import_fields(Importer *importer, Imported *imported)
 {
     Record *record = imported->record;
     imported->opened = true;
+    record->comment = comment_on(importer, imported->cursor);
     record->arguments = template_arguments_of(imported->cursor, &importer->declarations->mentioned);
     if (!record->refusal)
         import_bases(importer, imported);

@@ -3,6 +3,7 @@
  * uses these guesses. */
 #include "suggest.h"
 
+#include "containers.h"
 #include "counts.h"
 #include "extents.h"
 
@@ -86,6 +87,17 @@ static const char *line_for(const Siblings *siblings, const Member *member, cons
                   describe_type(member->field->type), text_of(&suggestion.evidence));
 }
 
+/* A container takes a word for each pointer level in it. No evidence is sought for those. */
+static const char *line_for_container(const Program *program, const Member *member,
+                                      const char *subject)
+{
+    Text words = {0};
+    for (size_t level = words_needed_by(member->field->type); level--;)
+        append(&words, " DC_COUNT(%s)", blank_name(program, "LENGTH"));
+    return format("DC_FIELD(%s,%s); /* %s; for the pointers in it */\n", subject, text_of(&words),
+                  describe_type(member->field->type));
+}
+
 /* The struct by which a DC_FIELD names the table's members, or NULL. */
 static const Record *named_holder(const Table *table)
 {
@@ -104,7 +116,14 @@ const char *emit_suggestions(const Model *model)
         const Siblings *siblings = NULL;
         has_pointers |= holds_pointer(table->type) || table->has_flexible;
         foreach (const Member, member, table->members) {
-            if (!holder || !*member->field->name || is_system_private(member) ||
+            const Member *declared = declared_member(member);
+            const Record *around = named_holder(declared->owner);
+            if (table->container && member->unannotated && around && !declared->owner->container) {
+                const char *subject = format("%s, %s", around->spelling, declared->path);
+                if (first_time(&done, subject))
+                    append(&lines, "%s", line_for_container(model->program, declared, subject));
+            }
+            if (!holder || table->container || !*member->field->name || is_system_private(member) ||
                 (!lacks_extent(member) && !lacks_when(member) && !holds_system_pointers(member)))
                 continue;
             const char *subject = format("%s, %s", holder->spelling, member->path);
