@@ -169,6 +169,17 @@ static bool starts_a_word(const dci_leaf *leaf, uintptr_t at)
     return is_aligned && at + sizeof(void *) <= leaf->array_end;
 }
 
+/* Behind the text in a `char name[64]` lies whatever was on the stack. */
+static bool is_behind_text(const dci_elements *e, const dci_leaf *leaf, uintptr_t at)
+{
+    if (!leaf->type || leaf->type == e->type || strcmp(leaf->type->name, "char") != 0)
+        return false;
+    const unsigned char *first = (const unsigned char *)leaf->array_start, *c = first;
+    while ((uintptr_t)c < at && *c >= ' ')
+        c++;
+    return c > first && (uintptr_t)c < at && !*c;
+}
+
 static void check_addresses(const auditor *a, const dci_elements *e, dci_range range)
 {
     const uint64_t stride = stride_for_addresses(e);
@@ -184,7 +195,8 @@ static void check_addresses(const auditor *a, const dci_elements *e, dci_range r
         if (value < lowest || value >= end ||
             dci_set_overlaps(&a->slots, (dci_range){at, at + sizeof(void *)}) ||
             !dci_set_overlaps(&a->source, (dci_range){value, value + 1}) ||
-            !dci_find_leaf(e, at, &leaf) || !starts_a_word(&leaf, at))
+            !dci_find_leaf(e, at, &leaf) || !starts_a_word(&leaf, at) ||
+            is_behind_text(e, &leaf, at))
             continue;
         dci_warn(e->path, &leaf,
                  "it holds %p, an address within the copy's source, which the copy gets "

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -185,9 +186,21 @@ static void addresses(void)
 static void innocent(void)
 {
     Innocent *many = NEW(10, Innocent), *one = many;
-    *one = (Innocent){2, 100, 10, 0, NEW(100, uintptr_t), NEW(100, uintptr_t), NEW(100, float),
-                      .text = NEW(100, char), one, one, NEW(2, void *), .pooled = NEW(100, Link),
-                      NEW(10, int *), .typed = NEW(1, Series), .either.pointer = one};
+    *one = (Innocent){2,
+                      100,
+                      10,
+                      0,
+                      NEW(100, uintptr_t),
+                      NEW(100, uintptr_t),
+                      NEW(100, float),
+                      .text = NEW(100, char),
+                      one,
+                      one,
+                      NEW(2, void *),
+                      .pooled = NEW(100, Link),
+                      NEW(10, int *),
+                      .typed = NEW(1, Series),
+                      .either.pointer = one};
     one->spare[50] = one->reserved[50] = (uintptr_t)one;
     one->raws[0] = one;
     one->pooled->next = one->pooled + 7;
@@ -196,9 +209,17 @@ static void innocent(void)
         one->arena[i] = arena + 3 * i;
     memcpy(one->halves, (void *)&one, sizeof one->halves);
     memcpy(&one->number, (void *)&one, sizeof one->number);
+    memcpy(one->name, "text", sizeof "text");
+    memcpy(one->name + 8, (void *)&one, sizeof(void *));
     one->untyped = one->typed;
     *one->typed = (Series){1, NEW(1, float)};
     copy(DC_ROOT(Innocent, one, 1));
+
+    /* CUDA pins memory in the sanitizer's shadow gap. */
+    float *mapped =
+        mmap((void *)0x200000000, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    static float fixed[100];
+    copy(DC_ROOT(Halves, &((Halves){2, mapped, fixed}), 1));
 
     /* A graph has room for alignment, and a part of it may be copied. */
     dc_graph *graph;
@@ -286,7 +307,7 @@ static void in_step(void)
 
 static void resident(int changes_on_host)
 {
-    Resident r = {N, 0, NEW(N, float), NEW(N, float), NEW(N, float), NEW(N, float), NEW(N, float),
+    Resident r = {N,   0, NEW(N, float), NEW(N, float), NEW(N, float), NEW(N, float), NEW(N, float),
                   NULL};
     dc_mirror *mirror = mirror_of(DC_ROOT(Resident, &r, 1), 0);
     write_on_device(mirror, &r.kept[1], &one, sizeof one);
@@ -315,16 +336,35 @@ static void resident_skipped(void)
 
 int main(int argc, char **argv)
 {
-#define CASE(function) {#function, function}
+#define CASE(function)                                                                             \
+    {                                                                                              \
+#function, function                                                                        \
+    }
     static const struct {
         const char *name;
         void (*run)(void);
     } cases[] = {
-        CASE(right), CASE(too_long), CASE(wild), CASE(freed), CASE(freed_under_mirror), CASE(variable),
-        CASE(changed_shape), CASE(other_failures), CASE(forked), CASE(too_short), CASE(half_together),
-        CASE(less_together), CASE(null_with_count), CASE(addresses), CASE(innocent),
-        CASE(only_what_is_sent), CASE(overwritten), CASE(overwritten_pinned), CASE(in_step),
-        CASE(resident_kept), CASE(resident_skipped),
+        CASE(right),
+        CASE(too_long),
+        CASE(wild),
+        CASE(freed),
+        CASE(freed_under_mirror),
+        CASE(variable),
+        CASE(changed_shape),
+        CASE(other_failures),
+        CASE(forked),
+        CASE(too_short),
+        CASE(half_together),
+        CASE(less_together),
+        CASE(null_with_count),
+        CASE(addresses),
+        CASE(innocent),
+        CASE(only_what_is_sent),
+        CASE(overwritten),
+        CASE(overwritten_pinned),
+        CASE(in_step),
+        CASE(resident_kept),
+        CASE(resident_skipped),
     };
     int found = 0;
     for (int i = 1; i < argc; i++)

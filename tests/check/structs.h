@@ -58,6 +58,7 @@ typedef struct {
     int **arena DC_COUNT(rows, used);
     uint32_t halves[2];
     double number;
+    char name[16];
     Series *typed DC_ONE;
     void *untyped DC_BYTES(sizeof(Series));
     union {
