@@ -351,7 +351,7 @@ static void emit_private_parts(Text *out, const Model *model)
 {
     foreach (const Table, table, model->tables)
         if (is_private(table) && !is_scalar(table))
-            append(out, "DC_DECLARE const dc_type %s;\n", table->symbol);
+            append(out, "DC_DECLARE_TABLE(%s);\n", table->symbol);
     foreach (const Table, table, model->tables)
         if (is_private(table) && is_scalar(table))
             emit_table(out, table, format("static const dc_type %s", table->symbol),
@@ -368,8 +368,7 @@ static void emit_private_parts(Text *out, const Model *model)
         }
         emit_members(out, table);
         if (is_private(table))
-            emit_table(out, table, format("\nDC_DEFINE const dc_type %s", table->symbol),
-                       align_of(table));
+            emit_table(out, table, format("\nDC_DEFINE_TABLE(%s)", table->symbol), align_of(table));
     }
 }
 
@@ -411,9 +410,8 @@ static void emit_roots(Text *out, const Model *model)
     foreach (const Root, root, model->roots) {
         const char *symbol = format("dc_type_of_%s", root->name->name);
         emit_table(out, root->table,
-                   model->program->options->one_file
-                       ? format("\nDC_DEFINE const dc_type %s", symbol)
-                       : format("\nconst dc_type %s", symbol),
+                   model->program->options->one_file ? format("\nDC_DEFINE_TABLE(%s)", symbol)
+                                                     : format("\nconst dc_type %s", symbol),
                    root->name->type->align);
     }
 }
@@ -435,7 +433,7 @@ const char *emit_local_tables(const Model *model)
     emit_program_checks(&out, model);
     append(&out, "\nDC_BEGIN_PRIVATE\n\n");
     foreach (const Root, root, model->roots)
-        append(&out, "DC_DECLARE const dc_type dc_type_of_%s;\n", root->name->name);
+        append(&out, "DC_DECLARE_TABLE(dc_type_of_%s);\n", root->name->name);
     emit_private_parts(&out, model);
     append(&out, "\n/* ---- The roots ---- */\n");
     emit_roots(&out, model);

@@ -16,30 +16,30 @@ sample_mpi_env = {
 subdir('svm')
 subdir('heat')
 
-# The samples of one .cu file, and the header that each annotates.
-sample_headers = {
-  'theta': 'motif.h',
+# The samples of one .cu file, and the file that holds the annotations of each.
+sample_types = {
+  'theta': 'theta.cu',
   'polygons': 'polygon.h',
   'one_element': 'cube.h',
   'device_theta': 'workspace.h',
-  'multi_gpu': 'plan.h',
+  'multi_gpu': 'multi_gpu.cu',
   'device_points': 'points.h',
 }
 
 if not have_cuda
-  foreach name : sample_headers.keys() + ['symbol_pointer', 'mpi_broadcast']
+  foreach name : sample_types.keys() + ['symbol_pointer', 'mpi_broadcast']
     test(name, skip, args: 'no nvcc', suite: ['samples', 'gpu'])
   endforeach
   subdir_done()
 endif
 
 cuda_samples = {}
-foreach name, header : sample_headers
+foreach name, types : sample_types
   generated = custom_target(
-    input: name / header,
-    output: ['@BASENAME@.dc.c', '@BASENAME@.dc.h'],
+    input: name / types,
+    output: (types.endswith('.cu') ? [] : ['@BASENAME@.dc.c']) + ['@BASENAME@.dc.h'],
     depfile: '@BASENAME@.dc.d',
-    command: dcgen_command)
+    command: dcgen_command + sample_flags)
   object = custom_target(
     input: name / name + '.cu',
     output: '@BASENAME@.o',

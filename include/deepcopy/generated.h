@@ -53,6 +53,24 @@
 #define DC_ASSERT_ __extension__ _Static_assert
 #endif
 
+#if defined __NVCC__ && defined __cplusplus
+/* nvcc gives the unnamed namespace a name, and so the linker would see what is `extern` in it. An
+ * instance of a template stays hidden if its argument is static. */
+DC_BEGIN_PRIVATE
+template <const char *dc_key> struct dc_hidden_ {
+    static const dc_type dc_table;
+};
+DC_END_PRIVATE
+#define DC_DEFINE_TABLE(name) template <> const dc_type dc_hidden_<&dc_key_##name>::dc_table
+#define DC_DECLARE_TABLE(name)                                                                     \
+    static const char dc_key_##name = 0;                                                           \
+    DC_DEFINE_TABLE(name);                                                                         \
+    static constexpr const dc_type &name = dc_hidden_<&dc_key_##name>::dc_table
+#else
+#define DC_DECLARE_TABLE(name) DC_DECLARE const dc_type name
+#define DC_DEFINE_TABLE(name) DC_DEFINE const dc_type name
+#endif
+
 /* Expressions compute addresses in packed structs, past a [1], and in a device's memory. */
 #ifdef __NVCC__
 #define DC_EVALUATOR static

@@ -1,10 +1,20 @@
 /* "How do I split a sum over several GPUs?" Each plan has a thread and a stream of its own, and
  * its data is in ordinary memory. With fewer GPUs than plans, they share. */
-#include "plan.dc.h"
 #include "sample.h"
+#include <deepcopy/annotate.h>
 #include <pthread.h>
 
-enum { MIN_PLANS = 4, ELEMENTS = 1 << 20, THREADS = 256 };
+enum { MIN_PLANS = 4, ELEMENTS = 1 << 20, PARTIAL_SUMS = 32, THREADS = 256 };
+
+/* One GPU's share of a sum. The data only goes there, and the partial sums only come back. */
+typedef struct {
+    int device;
+    int dataN;
+    float *h_Data DC_COUNT(dataN) DC_IN;
+    float *h_Sum DC_COUNT(PARTIAL_SUMS) DC_OUT;
+} Plan;
+
+#include "multi_gpu.dc.h" /* from `dcgen multi_gpu.cu` */
 
 /* Block b sums the elements whose index is b modulo PARTIAL_SUMS. */
 __global__ void reduce(Plan plan)

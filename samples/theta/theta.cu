@@ -1,8 +1,15 @@
 /* A float *** whose every row is its own malloc goes to the GPU, is normalised there through
  * theta[i][j][k], and comes back. */
-#include "motif.dc.h"
 #include "sample.h"
+#include <deepcopy/annotate.h>
 #include <math.h>
+
+typedef struct {
+    int models, letters, width;
+    float ***theta DC_COUNT(models, letters, width);
+} Motif;
+
+#include "theta.dc.h" /* from `dcgen theta.cu` */
 
 /* A block for each model, and a thread for each position: its letters come to sum to 1. */
 __global__ void normalise(Motif *motif)

@@ -18,9 +18,9 @@ DC_CHECK_VALUE(BLOB, 1);
 
 DC_BEGIN_PRIVATE
 
-DC_DECLARE const dc_type dc_Grid_all_table;
-DC_DECLARE const dc_type dc_Grid_foreign_table;
-DC_DECLARE const dc_type dc_Grid_unnamed_table;
+DC_DECLARE_TABLE(dc_Grid_all_table);
+DC_DECLARE_TABLE(dc_Grid_foreign_table);
+DC_DECLARE_TABLE(dc_Grid_unnamed_table);
 static const dc_type dc_f64_table = {
     .version = 3, .kind = DC_KIND_SCALAR, .name = "f64", .size = 8, .align = 8,
 };
@@ -293,7 +293,7 @@ static const dc_member dc_Grid_all_members[] = {
 
 static const char *const dc_Grid_all_spellings[] = {"struct link", NULL};
 
-DC_DEFINE const dc_type dc_Grid_all_table = {
+DC_DEFINE_TABLE(dc_Grid_all_table) = {
     .version = 3, .kind = DC_KIND_STRUCT, .name = "link", .size = sizeof(struct link), .align = 8,
     .members = dc_Grid_all_members, .member_count = 1, .walked = 1,
     .spellings = dc_Grid_all_spellings,
@@ -313,7 +313,7 @@ static const dc_member dc_Grid_foreign_members[] = {
 
 static const char *const dc_Grid_foreign_spellings[] = {"struct link", NULL};
 
-DC_DEFINE const dc_type dc_Grid_foreign_table = {
+DC_DEFINE_TABLE(dc_Grid_foreign_table) = {
     .version = 3, .kind = DC_KIND_STRUCT, .name = "link", .size = sizeof(struct link), .align = 8,
     .members = dc_Grid_foreign_members, .member_count = 1, .walked = 1,
     .spellings = dc_Grid_foreign_spellings,
@@ -364,7 +364,7 @@ static const dc_member dc_Grid_unnamed_members[] = {
      .levels = &dc_Grid_unnamed_levels[1], .level_count = 1, .when = &dc_Grid_unnamed_expressions[2]},
 };
 
-DC_DEFINE const dc_type dc_Grid_unnamed_table = {
+DC_DEFINE_TABLE(dc_Grid_unnamed_table) = {
     .version = 3, .kind = DC_KIND_UNION, .name = "", .size = 8, .align = 8,
     .members = dc_Grid_unnamed_members, .member_count = 2, .walked = 1,
     .evaluate = dc_Grid_unnamed_evaluate,
