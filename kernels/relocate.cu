@@ -5,7 +5,7 @@ static __global__ void relocate(dci_relocation r)
 {
     for (uint64_t tile = blockIdx.x; tile < r.tile_count; tile += gridDim.x)
         for (uint64_t i = r.tiles[tile] + threadIdx.x; i < r.tiles[tile + 1]; i += blockDim.x)
-            dci_relocate_slot(r.data, tile, r.slots[i]);
+            dci_relocate_slot(&r, tile, r.slots[i]);
 }
 
 cudaError_t dci_launch_relocate(dci_relocation relocation, cudaStream_t stream)

@@ -4,7 +4,6 @@
 
 #include <stddef.h>
 #include <stdint.h>
-#include <string.h>
 
 #ifdef __CUDACC__
 #define DCI_ANYWHERE __host__ __device__ static inline
@@ -17,7 +16,10 @@
  *
  *   bits 0-13  its position in its tile     bit 16      it lies in a union
  *   bits 14-15 its kind                     bit 17      it points into the arena, else it is NULL
- *   bits 18-63 the offset it points to, signed, since a DC_SECTION may point before the arena */
+ *   bits 18-63 the offset it points to, signed, since a DC_SECTION may point before the arena
+ *
+ * A member that is left behind is covered by slots of the kind DCI_SLOT_HOST. Those have their
+ * number of bytes, from 1 to 8, in place of an offset. */
 typedef uint64_t dci_slot;
 
 enum { DCI_TILE_BITS = 14, DCI_TILE_BYTES = 1 << DCI_TILE_BITS, DCI_TARGET_SHIFT = 18 };
@@ -25,7 +27,7 @@ enum { DCI_TILE_BITS = 14, DCI_TILE_BYTES = 1 << DCI_TILE_BITS, DCI_TARGET_SHIFT
 enum {
     DCI_SLOT_POSITION = DCI_TILE_BYTES - 1,
     DCI_SLOT_PLAIN = 0,
-    DCI_SLOT_SECTION = 1 << 14,
+    DCI_SLOT_SECTION = 1 << 14, /* it points outside its extent: a DC_SECTION, or a vector's end */
     DCI_SLOT_HOST = 2 << 14,
     DCI_SLOT_SCRATCH = 3 << 14,
     DCI_SLOT_KIND = 3 << 14,
@@ -44,27 +46,20 @@ DCI_ANYWHERE int64_t dci_slot_target(dci_slot slot)
     return (int64_t)slot >> DCI_TARGET_SHIFT;
 }
 
+DCI_ANYWHERE int dci_is_left_behind(dci_slot slot)
+{
+    return (slot & DCI_SLOT_KIND) == DCI_SLOT_HOST && dci_slot_target(slot);
+}
+
+DCI_ANYWHERE unsigned dci_slot_bytes(dci_slot slot)
+{
+    return dci_is_left_behind(slot) ? (unsigned)dci_slot_target(slot) : (unsigned)sizeof(void *);
+}
+
 /* The pointer that the slot holds, in a copy whose first block's offset counts from `base`. */
 DCI_ANYWHERE uint64_t dci_slot_value(dci_slot slot, uint64_t base)
 {
     return slot & DCI_SLOT_POINTS ? base + (uint64_t)dci_slot_target(slot) : 0;
-}
-
-DCI_ANYWHERE void dci_relocate_slot(char *data, uint64_t tile, dci_slot slot)
-{
-    char *at = data + (tile << DCI_TILE_BITS) + (slot & DCI_SLOT_POSITION);
-    uint64_t value = dci_slot_value(slot, (uint64_t)(uintptr_t)data);
-#ifdef __CUDA_ARCH__
-    if ((uintptr_t)at % sizeof value == 0) {
-        *(uint64_t *)at = value;
-        return;
-    }
-    /* In a packed struct. */
-    for (unsigned i = 0; i < sizeof value; i++)
-        at[i] = (char)(value >> 8 * i);
-#else
-    memcpy(at, &value, sizeof value);
-#endif
 }
 
 /* All three lie in the same memory, the device's or the host's. */
@@ -73,6 +68,21 @@ typedef struct {
     const uint64_t *tiles; /* the index of each tile's first slot, then the number of slots */
     const dci_slot *slots;
     uint64_t tile_count;
+    int keeps_tags; /* the slots hold only their DC_TAGGED bits so far, which are to stay */
 } dci_relocation;
+
+DCI_ANYWHERE void dci_relocate_slot(const dci_relocation *r, uint64_t tile, dci_slot slot)
+{
+    char *at = r->data + (tile << DCI_TILE_BITS) + (slot & DCI_SLOT_POSITION);
+    const uint64_t value = dci_slot_value(slot, (uint64_t)(uintptr_t)r->data);
+    const unsigned bytes = dci_slot_bytes(slot);
+    if (bytes == sizeof value && (uintptr_t)at % sizeof value == 0) {
+        *(uint64_t *)at = r->keeps_tags ? *(uint64_t *)at | value : value;
+        return;
+    }
+    /* In a packed struct, or at the end of a member that is left behind. */
+    for (unsigned i = 0; i < bytes; i++)
+        at[i] = (char)((r->keeps_tags ? at[i] : 0) | (char)(value >> 8 * i));
+}
 
 #endif

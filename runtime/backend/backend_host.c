@@ -55,7 +55,7 @@ static void relocate_group(void *state, size_t group, int thread)
     uint64_t end = dci_min(r.tile_count, (group + 1) * GROUP_TILES);
     for (uint64_t tile = group * GROUP_TILES; tile < end; tile++)
         for (uint64_t i = r.tiles[tile], last = r.tiles[tile + 1]; i < last; i++)
-            dci_relocate_slot(r.data, tile, r.slots[i]);
+            dci_relocate_slot(&r, tile, r.slots[i]);
 }
 
 void dci_relocate_on_host(dci_relocation relocation, int team)

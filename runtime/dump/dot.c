@@ -15,7 +15,7 @@ enum { MOST_ARROWS = 8, FEW_ARROWS = 3 };
 
 typedef struct {
     uintptr_t start, end;
-    const dci_entry *first;
+    const dci_report_entry *first;
 } box;
 
 /* The pointers of one box in one group. */
@@ -27,14 +27,14 @@ typedef struct {
     const dci_report *report;
     FILE *out;
     DCI_ARRAY_OF(box) boxes;
-    DCI_ARRAY_OF(const dci_entry *) arrows;
+    DCI_ARRAY_OF(const dci_report_entry *) arrows;
     tally *tallies; /* by group */
     size_t drawn[MOST_BOXES], drawn_count;
 } picture;
 
 static int compare_arrows(const void *left, const void *right)
 {
-    const dci_entry *a = *(const dci_entry *const *)left, *b = *(const dci_entry *const *)right;
+    const dci_report_entry *a = *(const dci_report_entry *const *)left, *b = *(const dci_report_entry *const *)right;
     if (a->slot != b->slot)
         return a->slot < b->slot ? -1 : 1;
     return (a > b) - (a < b);
@@ -127,7 +127,7 @@ static bool holds_pointers(const dci_form *form)
     return false;
 }
 
-static void print_title(const picture *p, const dci_entry *e, dci_direction direction)
+static void print_title(const picture *p, const dci_report_entry *e, dci_direction direction)
 {
     const dci_form *form = e->form;
     uint64_t count = form->size ? e->bytes / form->size : 0;
@@ -154,10 +154,10 @@ static void print_box(const picture *p, size_t number)
     static const char *const colors[] = {"#dbeafe", "#dcfce7", "#ffedd5", "#e5e7eb"};
     const dci_report *report = p->report;
     const box *b = &p->boxes.data[p->drawn[number]];
-    const dci_entry *first = b->first, *largest = first;
+    const dci_report_entry *first = b->first, *largest = first;
     dci_direction direction = report->groups.data[first->group].direction;
-    const dci_entry *end = report->entries.data + report->entries.count;
-    for (const dci_entry *e = first; e < end && e->start < b->end; e++) {
+    const dci_report_entry *end = report->entries.data + report->entries.count;
+    for (const dci_report_entry *e = first; e < end && e->start < b->end; e++) {
         if (e->bytes && report->groups.data[e->group].direction != direction)
             direction = DCI_GOES_BOTH;
         if (!e->tail && e->bytes > largest->bytes)
@@ -171,7 +171,7 @@ static void print_box(const picture *p, size_t number)
                   number ? "" : ", penwidth=2");
 }
 
-static void print_arrow(picture *p, size_t from, const dci_entry *e)
+static void print_arrow(picture *p, size_t from, const dci_report_entry *e)
 {
     tally *t = &p->tallies[e->group];
     bool wanted = t->count <= MOST_ARROWS || t->drawn < FEW_ARROWS;

@@ -87,10 +87,10 @@ static void write_label(const dci_path *path, char label[DCI_NAME_BYTES])
             dci_append_text(label, "[%lld]", (long long)path->index[level]);
 }
 
-static dci_entry entry_for(dci_report *report, const dci_observation *s)
+static dci_report_entry entry_for(dci_report *report, const dci_observation *s)
 {
     const dci_path *path = s->path;
-    dci_entry entry = {.start = s->start, .bytes = s->bytes, .slot = s->slot, .form = s->form};
+    dci_report_entry entry = {.start = s->start, .bytes = s->bytes, .slot = s->slot, .form = s->form};
     if (s->kind == DCI_NOTE_SCRATCH) {
         entry.start = SCRATCH_ADDRESS + report->scratch_bytes;
         entry.tail = path->depth > path->field->member->leading;
@@ -114,7 +114,7 @@ static dc_status observe(dci_observer *observer, const dci_observation *s)
     dci_report *report = c->report;
     if (!s->form || s->kind == DCI_NOTE_UNFOLLOWED)
         return DC_OK;
-    dci_entry entry = entry_for(report, s);
+    dci_report_entry entry = entry_for(report, s);
     if (entry.tail && !entry.bytes)
         return DC_OK;
     uint64_t *group = dci_table_place(&c->known, DCI_KEY((uintptr_t)s->path->field, s->form->id));
@@ -132,7 +132,7 @@ static dc_status observe(dci_observer *observer, const dci_observation *s)
 
 static int compare_entries(const void *left, const void *right)
 {
-    const dci_entry *a = left, *b = right;
+    const dci_report_entry *a = left, *b = right;
     const uint64_t keys[][2] = {
         {a->start, b->start}, {b->bytes, a->bytes}, {a->group, b->group}, {a->slot, b->slot}};
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
@@ -145,7 +145,7 @@ static int compare_entries(const void *left, const void *right)
  * ancestor or in another direction. */
 static void sort_entries(dci_report *report)
 {
-    dci_entry *all = report->entries.data;
+    dci_report_entry *all = report->entries.data;
     if (!all)
         return;
     qsort(all, report->entries.count, sizeof *all, compare_entries);

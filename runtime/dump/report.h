@@ -21,14 +21,14 @@ typedef struct {
     const dci_form *form;
     uint32_t group;
     bool tail; /* it continues the extent before: a flexible array, or scratch's inner levels */
-} dci_entry;
+} dci_report_entry;
 
 typedef struct {
     const dc_root *root;
     uint64_t payload, blocks, pointers, scratch_bytes;
     uint64_t spare_bytes; /* of the payload: in the room of a DC_RESERVE, and not counted */
     DCI_ARRAY_OF(dci_group) groups;
-    DCI_ARRAY_OF(dci_entry) entries; /* by start, then the longest first; none twice */
+    DCI_ARRAY_OF(dci_report_entry) entries; /* by start, then the longest first; none twice */
     dci_pool pool;
 } dci_report;
 

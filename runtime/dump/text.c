@@ -10,11 +10,11 @@
 typedef struct {
     const dci_group *group;
     uint64_t bytes, extents, shared;
-    const dci_entry *latest;
+    const dci_report_entry *latest;
     uintptr_t reach; /* where its extents so far end */
 } row;
 
-static const dci_entry *next_extent(const dci_entry *entry, const dci_entry *end)
+static const dci_report_entry *next_extent(const dci_report_entry *entry, const dci_report_entry *end)
 {
     while (entry < end && !entry->bytes)
         entry++;
@@ -23,9 +23,9 @@ static const dci_entry *next_extent(const dci_entry *entry, const dci_entry *end
 
 static void add_up(const dci_report *report, row *rows)
 {
-    const dci_entry *end = report->entries.data + report->entries.count;
+    const dci_report_entry *end = report->entries.data + report->entries.count;
     uintptr_t reach = 0;
-    for (const dci_entry *e = next_extent(report->entries.data, end), *next; e < end; e = next) {
+    for (const dci_report_entry *e = next_extent(report->entries.data, end), *next; e < end; e = next) {
         row *r = &rows[e->group];
         uintptr_t last = e->start + e->bytes;
         next = next_extent(e + 1, end);

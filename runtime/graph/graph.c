@@ -219,7 +219,10 @@ static dc_status copy_device(copying *c, dci_device_source *source)
     if (status || c->malloc_graph)
         return status;
     const dci_slot_table *table = &c->record.slots;
-    dci_relocation relocation = {c->graph->data, table->tiles, table->slots, table->tile_count};
+    const bool has_tags = table->tag_masks.count;
+    if (has_tags)
+        dci_write_slots(&(dci_packing){.table = table, .filling = DCI_SLOTS_ZEROED}, (dci_range){0, c->record.layout.bytes}, c->graph->data);
+    dci_relocation relocation = {c->graph->data, table->tiles, table->slots, table->tile_count, has_tags};
     DCI_IN_PHASE(DCI_PHASE_RELOCATE, dci_relocate_on_host(relocation, options->threads));
     return DC_OK;
 }

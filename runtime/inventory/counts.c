@@ -38,14 +38,27 @@ static bool compare(const dci_inventory *inventory, dci_range addresses, uint64_
     return false;
 }
 
+/* A slot is a count too if it is a vector's end, and so is a tag that an expression has read. */
+static bool has_changed_count(const dci_inventory *inventory, const dci_held_slot *slot)
+{
+    if (slot->vector_word == DCI_VECTOR_END)
+        return dci_vector_bytes((const void *)(slot->at - sizeof(void *))) != -(uint64_t)slot->shift;
+    uint64_t tag = dci_tag_at(slot->at, slot->tag_mask), travelled = tag;
+    if (slot->tag_mask)
+        (void)dci_write_counts(inventory, dci_held_addresses(slot), (char *)&travelled);
+    return (travelled & slot->tag_mask) != tag;
+}
+
 bool dci_count_differs(const dci_inventory *inventory, dci_range addresses)
 {
     /* An expression reads pointers too, and the slots keep those. */
     const dci_held_slot *slot = addresses.to - addresses.from == sizeof(void *)
                                     ? dci_held_slot_at(inventory, addresses.from)
                                     : NULL;
+    if (slot && slot->vector_word == DCI_VECTOR_END)
+        return slot->is_new || has_changed_count(inventory, slot);
     if (slot && slot->target_count)
-        return slot->is_new || slot->value != dci_load_address((const void *)slot->at);
+        return slot->is_new || slot->value != dci_host_pointer(slot) || has_changed_count(inventory, slot);
     uint64_t known = 0;
     return compare(inventory, addresses, &known) || known < addresses.to - addresses.from;
 }
@@ -57,8 +70,8 @@ bool dci_has_changed_counts(const dci_inventory *inventory, dci_range addresses)
 
 bool dci_is_changed_count(const dci_inventory *inventory, dci_range addresses)
 {
-    return !dci_held_slot_at(inventory, addresses.from) &&
-           dci_has_changed_counts(inventory, addresses);
+    const dci_held_slot *slot = dci_held_slot_at(inventory, addresses.from);
+    return slot ? has_changed_count(inventory, slot) : dci_has_changed_counts(inventory, addresses);
 }
 
 bool dci_has_counts(const dci_inventory *inventory, dci_range addresses)
@@ -86,7 +99,7 @@ bool dci_visit_held_counts(const dci_inventory *inventory, dci_range addresses,
         dci_ordered_cursor slots =
             dci_slots_touching(inventory, (dci_range){word->key, word->key + WORD});
         for (const dci_held_slot *slot; (slot = dci_next_held_slot(&slots, word->key + WORD));)
-            bits &= ~bits_in(word, dci_slot_addresses(slot->at));
+            bits &= ~bits_in(word, dci_held_addresses(slot));
         while (bits) {
             const unsigned bytes = (unsigned)__builtin_ctz(~(bits >> __builtin_ctz(bits)));
             const dci_range count = {address_of(word, bits), address_of(word, bits) + bytes};

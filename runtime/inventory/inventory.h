@@ -51,13 +51,15 @@ typedef struct {
     uintptr_t at;
     uintptr_t value; /* the host's, as it last travelled; it may be 0 if that was as NULL */
     int64_t shift;
+    uint64_t tag_mask; /* neither `value` nor `word` has those bits */
     dci_slot word;
     uint64_t need;          /* of a scratch pointer: a hash of the sizes that its counts ask for */
     uint64_t need_bytes;    /* and their sum */
     const dci_field *field; /* NULL if no walk has met it */
     uint64_t visit;         /* the latest walk that met it */
     uint64_t opened;        /* and the latest that named it */
-    bool is_new, is_gone, is_ref, guards;
+    dci_vector_word vector_word;
+    bool is_new, is_gone, is_ref, guards, is_locked;
     bool stays;        /* the send under way leaves the device's value alone */
     bool awaits_count; /* it was named and not NULL, but lay past its count */
     bool has_need;     /* that send has found it to need scratch */
@@ -133,6 +135,23 @@ static inline dci_range dci_slot_addresses(uintptr_t at)
     return (dci_range){at, at + sizeof(void *)};
 }
 
+static inline dci_range dci_held_addresses(const dci_held_slot *slot)
+{
+    return (dci_range){slot->at, slot->at + dci_slot_bytes(slot->word)};
+}
+
+/* What the host has in the slot now, without its tag. */
+static inline uintptr_t dci_host_pointer(const dci_held_slot *slot)
+{
+    return dci_load_address((const void *)slot->at) & ~slot->tag_mask;
+}
+
+/* The pointer as it last travelled, in an arena at `base`, with the host's present tag. */
+static inline uint64_t dci_tagged_value(const dci_held_slot *slot, uintptr_t base)
+{
+    return dci_slot_value(slot->word, base) | dci_tag_at(slot->at, slot->tag_mask);
+}
+
 static inline bool dci_is_followed(const dci_edge *edge)
 {
     return edge->form && edge->form->role >= DCI_ROLE_EXTENT;
@@ -206,7 +225,7 @@ dci_held_slot *dci_held_slot_at(const dci_inventory *inventory, uintptr_t at);
 dci_ordered_cursor dci_slots_touching(const dci_inventory *inventory, dci_range addresses);
 /* The next current one, if it starts before `end`; else NULL. */
 dci_held_slot *dci_next_held_slot(dci_ordered_cursor *cursor, uintptr_t end);
-/* Writes each slot at these addresses as the device got it, into the bytes at `out`. */
+/* Writes each slot at these addresses as the device got it, into the bytes at `out`. Tags stay. */
 void dci_write_held_slots(const dci_inventory *inventory, uintptr_t base, dci_range addresses,
                           char *out);
 

@@ -38,7 +38,7 @@ static bool may_be_other_reading(const dci_held_extent *old, const dci_edge *edg
 static dci_slot kind_of(const dci_edge *edge)
 {
     return dci_slot_for_note(
-        (dci_note){.kind = edge->kind, .in_union = edge->in_union, .section = edge->section});
+        (dci_note){.kind = edge->kind, .in_union = edge->in_union, .section = edge->section, .shift = edge->shift});
 }
 
 static bool has_linked_slots(const dci_held_extent *extent)
@@ -72,14 +72,13 @@ static dci_held_slot *replace(dci_inventory *inventory, const dci_edge *edge, dc
     *slot =
         (dci_held_slot){.at = edge->slot,
                         .value = edge->value,
-                        .shift = edge->shift,
-                        .word = dci_retarget(kind_of(edge), old ? old->word : 0),
+                        .shift = edge->shift, .tag_mask = edge->tag_mask, .word = dci_retarget(kind_of(edge), old && !dci_is_left_behind(old->word) ? old->word : 0),
                         .need = old && dci_is_scratch_slot(old->word) ? old->need : 0,
                         .need_bytes = old && edge->kind == DCI_NOTE_SCRATCH ? old->need_bytes : 0,
                         .field = edge->field,
                         .opened = old ? old->opened : 0,
                         .is_ref = edge->form && edge->form->role == DCI_ROLE_REF,
-                        .guards = edge->guards};
+                        .guards = edge->guards, .is_locked = edge->is_locked, .vector_word = edge->vector_word};
     for (; slot->target_count < sure; slot->target_count++)
         slot->targets[slot->target_count] = old->targets[slot->target_count];
     if (target)
@@ -96,8 +95,7 @@ static bool confirm(dci_held_slot *slot, const dci_edge *edge, dci_held_extent *
                     unsigned sure)
 {
     bool is_ref = edge->form && edge->form->role == DCI_ROLE_REF;
-    if (slot->value != edge->value || slot->shift != edge->shift || slot->is_ref != is_ref ||
-        !slot->field || dci_retarget(kind_of(edge), slot->word) != slot->word ||
+    if (slot->value != edge->value || slot->shift != edge->shift || slot->is_ref != is_ref || !slot->field || slot->tag_mask != edge->tag_mask || dci_retarget(kind_of(edge), slot->word) != slot->word ||
         (target && !is_among(target, slot->targets, slot->target_count)))
         return false;
     for (unsigned i = sure; i < slot->target_count; i++)
@@ -160,7 +158,7 @@ static bool is_held_otherwise(const dci_inventory *inventory, const dci_held_slo
                               bool counted)
 {
     dci_extent_cursor cursor =
-        dci_extents_over(inventory, has_linked_slots, dci_slot_addresses(slot->at));
+        dci_extents_over(inventory, has_linked_slots, dci_held_addresses(slot));
     for (const dci_held_extent *e; (e = dci_next_extent(&cursor));) {
         bool is_spare =
             dci_has_spare_elements(e->form, e->used, e->bytes) && slot->at >= e->start + e->used;

@@ -188,8 +188,14 @@ uintptr_t dci_held_address(const dci_inventory *inventory, dci_filter *filter, u
 
 dci_ordered_cursor dci_slots_touching(const dci_inventory *inventory, dci_range addresses)
 {
-    return dci_ordered_from(&inventory->slots,
-                            addresses.from - dci_min(addresses.from, sizeof(void *) - 1), 0);
+    dci_ordered_cursor cursor = dci_ordered_from(
+        &inventory->slots, addresses.from - dci_min(addresses.from, sizeof(void *) - 1), 0);
+    /* A short slot may end before the addresses start. */
+    dci_ordered_cursor ahead = cursor;
+    for (const dci_held_slot *slot; (slot = dci_next_held_slot(&ahead, addresses.from)) &&
+                                    dci_held_addresses(slot).to <= addresses.from;)
+        cursor = ahead;
+    return cursor;
 }
 
 dci_held_slot *dci_next_held_slot(dci_ordered_cursor *cursor, uintptr_t end)
@@ -212,6 +218,9 @@ void dci_write_held_slots(const dci_inventory *inventory, uintptr_t base, dci_ra
     dci_ordered_cursor cursor = dci_slots_touching(inventory, addresses);
     for (const dci_held_slot *slot; (slot = dci_next_held_slot(&cursor, addresses.to));) {
         uint64_t value = dci_slot_value(slot->word, base);
-        dci_copy_overlap(out, addresses, &value, dci_slot_addresses(slot->at));
+        if (slot->tag_mask)
+            dci_write_word(out, addresses, dci_held_addresses(slot), value, slot->tag_mask);
+        else
+            dci_copy_overlap(out, addresses, &value, dci_held_addresses(slot));
     }
 }

@@ -145,6 +145,11 @@ static bool write_slots(settler *s)
         }
     }
     DCI_FREE(&all);
+    cursor = (dci_ordered_cursor){&inventory->slots, 0, 0};
+    for (const dci_held_slot *slot; done && inventory->catalog->tag_masks.count && (slot = dci_next_held_slot(&cursor, DCI_ROOT_SLOT));) {
+        piece = dci_piece_of(&s->record.layout, slot->at, piece);
+        done = dci_add_tag_mask(table, dci_offset_in(piece, slot->at), slot->tag_mask);
+    }
     return done;
 }
 

@@ -6,7 +6,7 @@ static bool add_between_slots(dci_segments *segments, const dci_site *site, dci_
 {
     dci_ordered_cursor cursor = dci_slots_touching(site->inventory, rest);
     for (const dci_held_slot *slot; (slot = dci_next_held_slot(&cursor, rest.to));
-         rest.from = slot->at + sizeof(void *))
+         rest.from = dci_held_addresses(slot).to)
         if (rest.from < slot->at &&
             !dci_add_held_segments(segments, site, (dci_range){rest.from, slot->at}))
             return false;
@@ -51,8 +51,7 @@ static bool guard_device(dci_part_lister *l, const dci_ranges *set)
     DCI_EACH (range, set) {
         dci_ordered_cursor cursor = dci_slots_touching(site->inventory, *range);
         for (const dci_held_slot *slot; (slot = dci_next_held_slot(&cursor, range->to));)
-            if (!dci_guard_slot(l->direct, dci_held_on_device(site, slot->at), slot->word,
-                                site->placement.base))
+            if (!dci_guard_slot(l->direct, dci_held_on_device(site, slot->at), slot->word, dci_tagged_value(slot, site->placement.base)))
                 return false;
         if (!dci_visit_held_counts(site->inventory, *range, guard_count, l))
             return false;

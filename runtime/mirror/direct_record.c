@@ -39,7 +39,7 @@ static bool add_runs(const lister *l, const dci_piece *piece, dci_range rest)
     }
     if (s->way == DCI_TO_HOST && dci_overlap(rest, s->record->layout.with_slots)) {
         for (dci_slot_cursor at = dci_slots_over(&s->record->slots, rest.from, rest.to);
-             dci_next_slot(&at); rest.from = at.offset + sizeof(void *))
+             dci_next_slot(&at); rest.from = dci_slot_end(&at))
             if (!add_run(l, piece, rest.from, at.offset))
                 return false;
     }
@@ -51,15 +51,15 @@ static bool add_slot(const lister *l, const dci_piece *piece, uint64_t offset, d
     const dci_selection *s = l->selection;
     dci_direct *d = l->direct;
     const uintptr_t at = (uintptr_t)s->data + offset, host = dci_source_in(piece, offset);
-    const uint64_t value = dci_slot_value(slot, (uintptr_t)s->data);
+    const uint64_t value = dci_slot_value(slot, (uintptr_t)s->data) | dci_tag_at(host, dci_tag_mask_at(&s->record->slots, offset));
     if (l->guards_host && !(slot & DCI_SLOT_STAYS) &&
         !dci_add_words(&d->guards, host, (const void *)host, sizeof value,
                        DCI_WORD_POINTER | DCI_WORD_ON_HOST))
         return false;
     if (s->way == DCI_TO_HOST)
-        return dci_guard_slot(d, at, slot, (uintptr_t)s->data);
+        return dci_guard_slot(d, at, slot, value);
     return (s->staying && dci_set_overlaps(s->staying, dci_slot_addresses(offset))) ||
-           dci_add_words(&d->writes, at, &value, sizeof value, DCI_WORD_POINTER);
+           dci_add_words(&d->writes, at, &value, dci_slot_bytes(slot), DCI_WORD_POINTER);
 }
 
 static bool add_count(void *state, dci_range offsets, char *values)
@@ -195,7 +195,7 @@ static dc_status plan_whole(dc_mirror *mirror, const dci_selection *s, dci_direc
     const dci_kept_direct wanted = {NULL, true, s->staying && s->staying->count,
                                     mirror->record_changes + mirror->record.revisions};
     if (!kept->is_made || kept->spares_scratch != wanted.spares_scratch ||
-        kept->record_changes != wanted.record_changes ||
+        kept->record_changes != wanted.record_changes || mirror->catalog.tag_masks.count ||
         (!kept->direct && mirror->device.is_capturing)) {
         lister l = {s, dci_start_direct(mirror, s->way, s->range.to - s->range.from, true), true};
         dc_status status = l.direct ? replace_kept(mirror, kept, l.direct) : DCI_NO_MEMORY();

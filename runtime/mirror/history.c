@@ -46,13 +46,18 @@ static void keep_changed_bytes(dci_history *history, dci_range addresses, const 
 }
 
 /* A changed pointer is kept as the host would have it, since the host may have done the same. */
-static void keep_changed_slot(dc_mirror *mirror, uintptr_t at, dci_slot slot, uintptr_t value)
+static void keep_changed_slot(dc_mirror *mirror, uintptr_t at, const dci_slot_cursor *slot,
+                              const char *data)
 {
-    if (slot & DCI_SLOT_STAYS || value == dci_slot_value(slot, (uintptr_t)mirror->arena.data))
+    if (*slot->slot & DCI_SLOT_STAYS)
+        return;
+    const uintptr_t word = dci_load_address(data + slot->offset);
+    const uintptr_t value = word & ~dci_tag_mask_at(slot->table, slot->offset);
+    if (value == dci_slot_value(*slot->slot, (uintptr_t)mirror->arena.data))
         return;
     const uintptr_t translated = dci_host_address(mirror, value);
-    dci_shadow_set(&mirror->history.on_device, (dci_range){at, at + sizeof value},
-                   translated ? &translated : &value);
+    dci_shadow_set(&mirror->history.on_device, (dci_range){at, at + sizeof word},
+                   &(uintptr_t){translated ? translated | (word ^ value) : word});
 }
 
 static void keep_changes(dc_mirror *mirror, const dci_piece *piece, const char *data)
@@ -66,9 +71,8 @@ static void keep_changes(dc_mirror *mirror, const dci_piece *piece, const char *
                            (dci_range){dci_source_in(piece, from), dci_source_in(piece, to)},
                            data + from);
         if (to < end)
-            keep_changed_slot(mirror, dci_source_in(piece, to), *cursor.slot,
-                              dci_load_address(data + to));
-        from = to + sizeof(void *);
+            keep_changed_slot(mirror, dci_source_in(piece, to), &cursor, data);
+        from = to < end ? dci_slot_end(&cursor) : end;
     }
 }
 
@@ -86,7 +90,8 @@ static dc_status look_at_device(dc_mirror *mirror)
         device->backend->copy(device, data, mirror->arena.data, layout->scratch_start, DCI_TO_HOST);
     if (!status)
         status = dci_device_wait(device);
-    for (const dci_piece *piece = layout->pieces; !status && piece < dci_pieces_end(layout); piece++)
+    for (const dci_piece *piece = layout->pieces; !status && piece < dci_pieces_end(layout);
+         piece++)
         if (dci_piece_travel(piece) & DCI_SEND)
             keep_changes(mirror, piece, data);
     dci_free(data);

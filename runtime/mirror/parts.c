@@ -145,11 +145,8 @@ static dc_status value_by_record(const dc_mirror *mirror, const dci_span *span, 
     dci_range offsets;
     DCI_TRY(dci_locate_range(mirror, span->first, span->run, &offsets));
     memmove(out, (const void *)span->first, span->run);
-    for (dci_slot_cursor at = dci_slots_from(&mirror->record.slots, offsets.from, offsets.to);
-         dci_next_slot(&at);) {
-        uint64_t value = dci_slot_value(*at.slot, (uintptr_t)mirror->arena.data);
-        memcpy(out + (at.offset - offsets.from), &value, sizeof value);
-    }
+    const dci_packing packing = dci_packing_of(mirror, &mirror->record, 0);
+    dci_write_slots(&packing, offsets, out);
     return DC_OK;
 }
 

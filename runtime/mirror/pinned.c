@@ -43,10 +43,11 @@ void dci_unpin_source(dc_mirror *mirror)
     mirror->pin = NULL;
 }
 
-/* Without DC_PIN, the source is the program's again as soon as an asynchronous call returns. */
+/* Without DC_PIN, the source is the program's again as soon as an asynchronous call returns. A direct
+ * transfer takes a tag for part of its pointer, which only a capture's guards make safe. */
 bool dci_may_go_direct(const dc_mirror *mirror, dci_timing timing, uint64_t bytes)
 {
-    if (mirror->device.options.stages_all)
+    if (mirror->device.options.stages_all || (mirror->catalog.tag_masks.count && !mirror->device.is_capturing))
         return false;
     if (mirror->pin)
         return !mirror->pin->pinned.claim.is_lost;
@@ -129,9 +130,8 @@ dc_status dci_keep_until_release(dc_mirror *mirror, dci_direct *direct)
 }
 
 /* What a kernel does to a DC_HOST pointer is of no account. */
-bool dci_guard_slot(dci_direct *direct, uintptr_t at, dci_slot slot, uintptr_t base)
+bool dci_guard_slot(dci_direct *direct, uintptr_t at, dci_slot slot, uint64_t value)
 {
-    const uint64_t value = dci_slot_value(slot, base);
     return (slot & DCI_SLOT_KIND) == DCI_SLOT_HOST ||
            dci_add_words(&direct->guards, at, &value, sizeof value,
                          dci_is_scratch_slot(slot) ? DCI_WORD_SCRATCH : DCI_WORD_POINTER);

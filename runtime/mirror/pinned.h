@@ -51,8 +51,8 @@ dc_status dci_end_listing(dci_direct **direct, bool is_listed, dci_table_use use
 void dci_drop_direct(const dc_mirror *mirror, dci_direct *direct);
 /* For a transfer that a graph may run. */
 dc_status dci_keep_until_release(dc_mirror *mirror, dci_direct *direct);
-/* Guards the slot at this device address, in an arena at `base`. False if there is no memory. */
-bool dci_guard_slot(dci_direct *direct, uintptr_t at, dci_slot slot, uintptr_t base);
+/* Guards the slot at this device address, which should hold `value`. False if there is no memory. */
+bool dci_guard_slot(dci_direct *direct, uintptr_t at, dci_slot slot, uint64_t value);
 /* The check for a way back that is not captured. */
 dci_check dci_new_check(dc_mirror *mirror);
 

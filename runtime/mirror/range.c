@@ -45,6 +45,8 @@ static dc_status begin(dc_mirror *mirror, named_bytes named, unsigned way, dci_r
 {
     DCI_TRY(dci_need_host(mirror));
     DCI_TRY(dci_finish_pending(mirror));
+    if (named.bytes)
+        DCI_TRY(dci_check_not_freed(mirror, named.host, "the range"));
     dci_span span = {.first = named.host, .run = named.bytes, .count = 1, .text = "the range"};
     *is_done = dci_is_record_behind(mirror) && named.bytes && named.bytes < DCI_MAX_BYTES &&
                !mirror->inventory->has_stale_links &&
@@ -109,7 +111,7 @@ static dc_status list_staying(dc_mirror *mirror, dci_range range, dci_ranges *st
     uintptr_t from = dci_source_at(layout, range.from), to = from + (range.to - range.from);
     dci_ordered_cursor cursor = dci_slots_touching(site.inventory, (dci_range){from, to});
     for (const dci_held_slot *slot; (slot = dci_next_held_slot(&cursor, to));)
-        if (slot->guards && slot->value == dci_load_address((const void *)slot->at) &&
+        if (slot->guards && slot->value == dci_host_pointer(slot) &&
             !DCI_PUSH(staying, dci_slot_addresses(range.from + (slot->at - from))))
             return DCI_NO_MEMORY();
     return DC_OK;

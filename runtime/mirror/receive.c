@@ -8,7 +8,7 @@
 #include "base/parallel.h"
 #include "base/phase.h"
 #include "mirror.h"
-#include "record/revision.h"
+#include "record/locks.h"
 
 enum { PART_BYTES = 16 * DCI_TILE_BYTES, PARALLEL_BYTES = 1 << 20 };
 
@@ -40,7 +40,9 @@ static void compare_part(void *state, size_t part, int thread)
         return;
     for (dci_slot_cursor at = dci_slots_from(&record->slots, from, dci_min(to, last));
          dci_next_slot(&at);) {
-        if (dci_load_address((const void *)(bytes + at.offset)) == dci_slot_value(*at.slot, base) ||
+        const uint64_t changed =
+            dci_load_address((const void *)(bytes + at.offset)) ^ dci_slot_value(*at.slot, base);
+        if (!changed || !(changed & ~dci_tag_mask_at(&record->slots, at.offset)) ||
             !(dci_piece_flags(dci_piece_from(&record->layout, at.offset)) & r->packing.moving))
             continue;
         if (dci_is_scratch_slot(*at.slot)) {
@@ -101,6 +103,8 @@ static dc_status revise(receiving *r)
     bool may_switch =
         record->has_variants && dci_flags_in(&record->layout, revision->range) & DCI_HOLDS_SLOTS;
     revision->counts_may_differ = r->counts_differ;
+    if (!revision->is_whole && r->counts_differ && r->mirror->catalog.has_raw_if)
+        DCI_TRY(dci_check_raw_ifs(revision));
     if (revision->is_whole && reach_differs)
         DCI_TRY(dci_revise_reach(revision, false, DCI_CHEAP_RUNS));
     if (revision->is_recut || r->pointers_differ || r->scratch_differs || may_switch)
@@ -162,6 +166,10 @@ static dc_status commit_and_unpack(receiving *r)
         r->transfer.range = all;
     dc_status status =
         dci_receive(&r->transfer, r->transfer.range, &(dci_receiver){r, NULL, unpack});
+    if (!status)
+        dci_note_pieces(r->mirror, r->packing.layout, all, r->packing.moving);
+    dci_note_segments(dci_history_of(r->mirror), r->counted.segments.data,
+                      r->counted.segments.count, false);
     if (has_cuts)
         dci_forget_cuts(&r->mirror->record.layout);
     dci_keep_host_shape(r->mirror);
@@ -172,6 +180,9 @@ static dc_status deliver(receiving *r)
 {
     DCI_TRY(dci_check_host_shape(r->mirror));
     DCI_TRY(compare_all(r));
+    DCI_TRY(dci_check_locks(&r->revision,
+                            r->pointers_differ ||
+                                (r->counts_differ && r->mirror->catalog.has_locked_sizes)));
     DCI_TRY(revise(r));
     if (r->mirror->device.options.flags & DC_CHECK)
         DCI_TRY(dci_check_counts(&r->revision));

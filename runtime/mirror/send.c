@@ -147,6 +147,7 @@ dc_status dci_send_in_place(dc_mirror *mirror, dci_record *record, dci_range ran
     if (timing == DCI_WAIT)
         DCI_TRY(dci_finish_call(mirror));
     keep_root_value(mirror, record, range);
+    dci_note_pieces(mirror, &record->layout, range, moving);
     return DC_OK;
 }
 
@@ -173,7 +174,7 @@ static dc_status relocate(const sending *s)
         return DC_OK;
     const uint64_t *tiles = (const uint64_t *)s->transfer.start;
     dci_relocation relocation = {s->arena->data, tiles, tiles + table->tile_count + 1,
-                                 table->tile_count};
+                                 table->tile_count, s->packing.filling == DCI_SLOTS_ZEROED};
     dc_status status;
     DCI_IN_PHASE(DCI_PHASE_RELOCATE, status = device->backend->relocate(device, relocation));
     device->totals.kernel_launches += !status;
@@ -241,7 +242,10 @@ static dc_status fill_arena(dc_mirror *mirror, dci_record *record, dci_arena *ar
                  .spare_room = mirror->pin ? DCI_GATES * sizeof(uint64_t) : 0};
     if (kept->count > FEW_MOVES)
         s.spare_room = dci_round_up(dci_gather_room(kept), DCI_ARENA_ALIGN);
-    s.packing.filling = DCI_SLOTS_LATER;
+    /* The table has no room for masks, so the host clears all but the tags. */
+    const bool has_tags = mirror->catalog.tag_masks.count;
+    record->slots.has_bare_tags = has_tags && mirror->has_no_host;
+    s.packing.filling = has_tags ? DCI_SLOTS_ZEROED : DCI_SLOTS_LATER;
     s.transfer = dci_transfer_of(mirror, (dci_range){0, s.table_room + layout->send_end});
     DCI_TRY(send_first(mirror, &s, record, timing));
     if (mirror->pin)

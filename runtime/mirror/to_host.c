@@ -2,7 +2,7 @@
  * a direct transfer first. If a pointer or a count has changed, that is held back, and the bytes
  * are staged (receive.c). */
 #include "pinned.h"
-#include "record/revision.h"
+#include "record/locks.h"
 
 /* A walk of the arena may read any of the root. */
 static dc_status bring_root(dc_mirror *mirror, dci_range range)
@@ -31,7 +31,13 @@ static dc_status plan_direct(dc_mirror *mirror, dci_range range, bool is_whole, 
         return DC_OK;
     if (!dci_guards_suffice(mirror, dci_overlap(range, record->layout.with_slots)))
         return DC_OK;
-    return dci_plan_direct(mirror, &selection, timing, direct);
+    DCI_TRY(dci_plan_direct(mirror, &selection, timing, direct));
+    /* Its guards see to the device's side. */
+    const dci_revision host = {.record = record, .host = dci_host_request(mirror), .range = range, .is_whole = is_whole};
+    dc_status status = *direct ? dci_check_locks(&host, false) : DC_OK;
+    if (status)
+        dci_drop_direct(mirror, *direct);
+    return status;
 }
 
 static dci_check check_for(dc_mirror *mirror, bool is_whole)

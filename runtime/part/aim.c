@@ -31,7 +31,7 @@ static dc_status aim(dci_sending *s, dci_held_slot *slot, dci_role role)
     const dci_held_extent *extent = slot->target_count ? slot->targets[0] : NULL;
     if (!extent && slot->value) {
         /* Those bytes are some other extent's data, which a NULL must not overwrite. */
-        if (!slot->is_ref && dci_extent_over(inventory, is_plain, dci_slot_addresses(slot->at)))
+        if (!slot->is_ref && dci_extent_over(inventory, is_plain, dci_held_addresses(slot)))
             return dci_drop_slot(inventory, slot) ? DC_OK : DCI_NO_MEMORY();
         extent = dci_extent_for(inventory, slot->value + (uint64_t)slot->shift,
                                 role != DCI_ROLE_UNFOLLOWED);
@@ -47,6 +47,8 @@ static dc_status aim(dci_sending *s, dci_held_slot *slot, dci_role role)
                                             slot->at, slot->field, 0});
     dci_slot word = dci_retarget(
         slot->word, extent ? dci_slot_to((int64_t)dci_held_offset(extent, slot->value)) : 0);
+    if (dci_collides(word, slot->tag_mask))
+        return dci_refuse_fault(s->site, DC_ERR_DATA, (dci_fault){DCI_COLLISION_REASON, slot->at, slot->field, 0});
     slot->stays &= word == slot->word;
     return dci_set_word(inventory, slot, word) ? DC_OK : DCI_NO_MEMORY();
 }
@@ -56,7 +58,7 @@ static bool is_as_recorded(const dci_inventory *inventory, const dci_held_slot *
 {
     if (slot->word & DCI_SLOT_STAYS)
         return true;
-    uintptr_t value = dci_load_address((const void *)slot->at);
+    uintptr_t value = dci_host_pointer(slot);
     return value == slot->value ||
            (!(slot->word & DCI_SLOT_POINTS) && !dci_extent_for(inventory, value, false));
 }
@@ -64,7 +66,7 @@ static bool is_as_recorded(const dci_inventory *inventory, const dci_held_slot *
 /* The host may have freed the slot's struct, and got its memory back for numbers. */
 static bool is_now_data(const dci_inventory *inventory, const dci_held_slot *slot)
 {
-    dci_extent_cursor cursor = dci_extents_over(inventory, is_plain, dci_slot_addresses(slot->at));
+    dci_extent_cursor cursor = dci_extents_over(inventory, is_plain, dci_held_addresses(slot));
     for (const dci_held_extent *extent; (extent = dci_next_extent(&cursor));)
         if (extent->visit == inventory->visit)
             return true;
@@ -90,7 +92,7 @@ static dc_status list_range(dci_sending *s, dci_range range)
         }
         bool is_reused_scratch =
             is_covered && dci_is_scratch_slot(slot->word) &&
-            dci_extent_over(inventory, is_new_and_plain, dci_slot_addresses(slot->at));
+            dci_extent_over(inventory, is_new_and_plain, dci_held_addresses(slot));
         if (!is_met && (is_reused_scratch || !is_as_recorded(inventory, slot)))
             return dci_refuse_fault(
                 s->site, DC_ERR_SHAPE,
@@ -102,7 +104,7 @@ static dc_status list_range(dci_sending *s, dci_range range)
         if (!dci_add_held_segments(&s->transfer.segments, s->site,
                                    (dci_range){range.from, slot->at}))
             return DCI_NO_MEMORY();
-        range.from = slot->at + sizeof(void *);
+        range.from = dci_held_addresses(slot).to;
     }
     return dci_add_held_segments(&s->transfer.segments, s->site, range) ? DC_OK : DCI_NO_MEMORY();
 }

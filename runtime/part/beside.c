@@ -55,11 +55,11 @@ static dci_answer see(dci_source *source, uintptr_t at, size_t bytes, const char
          * One that is overwritten but was not met is of a union's former member. */
         bool is_as_recorded =
             slot->visit == inventory->visit ||
-            (slot->word & DCI_SLOT_POINTS && !dci_set_overlaps(sent, dci_slot_addresses(slot->at)));
+            (slot->word & DCI_SLOT_POINTS && !dci_set_overlaps(sent, dci_held_addresses(slot)));
         if (slot->value && is_as_recorded)
-            dci_copy_overlap(out, addresses, &slot->value, dci_slot_addresses(slot->at));
+            dci_write_word(out, addresses, dci_held_addresses(slot), slot->value, slot->tag_mask);
         else if (is_on_host && !(slot->word & DCI_SLOT_IN_UNION))
-            dci_copy_overlap(out, addresses, (const void *)slot->at, dci_slot_addresses(slot->at));
+            dci_copy_overlap(out, addresses, (const void *)slot->at, dci_held_addresses(slot));
     }
     *view = out;
     return DCI_YES;

@@ -4,9 +4,10 @@
  *   Unlink   what kernels have cut off. It comes back once more, and stays in the mirror
  *   Gather   whatever of all that the first transfer did not bring
  *   Check    the slots in it that the walk has not met
- *   Write    the bytes around the slots, and then the pointers that have changed */
+ *   Write    the pointers that have changed, and then their tags and the bytes around them */
 #include "fetch.h"
 
+#include "audit/audit.h"
 #include "base/copy.h"
 #include "transfer/pack.h"
 
@@ -111,7 +112,7 @@ static bool drop_former_members(dci_returning *r)
     DCI_EACH (listed, &unmet) {
         dci_held_slot *slot = *listed;
         if (!slot->is_gone && slot->word & DCI_SLOT_IN_UNION && dci_is_returning(r, slot->at) &&
-            dci_set_covers(&r->visited, dci_slot_addresses(slot->at)))
+            dci_set_covers(&r->visited, dci_held_addresses(slot)))
             done = done && dci_drop_slot(inventory, slot);
     }
     DCI_FREE(&unmet);
@@ -128,7 +129,7 @@ static bool check_unmet(deliverer *d)
         done = done && dci_add_unmet(&unmet, inventory, delivered->addresses);
     DCI_EACH (listed, &unmet) {
         dci_held_slot *slot = *listed;
-        if (!done || slot->is_gone)
+        if (!done || slot->is_gone || slot->word & DCI_SLOT_STAYS)
             continue;
         const dci_held_extent *holder = dci_extent_for(inventory, slot->at, false);
         uint64_t known;
@@ -193,20 +194,30 @@ static void put_back(const delivery *d, dci_range addresses, int threads)
         dci_copy_in_parallel((char *)addresses.from, view, bytes, threads);
 }
 
+static void put_back_tag(const delivery *d, const dci_held_slot *slot)
+{
+    uint64_t value = 0;
+    dci_copy_overlap(&value, dci_held_addresses(slot), d->view, d->addresses);
+    dci_write_word((char *)d->addresses.from, d->addresses, dci_held_addresses(slot), value,
+                   ~slot->tag_mask);
+}
+
 static void write_host(const deliverer *d)
 {
     const dci_inventory *inventory = d->r.fetching->site.inventory;
+    DCI_EACH (write, &d->r.writes)
+        memcpy((void *)write->at, &write->value, sizeof write->value);
     DCI_EACH (delivered, &d->deliveries) {
         dci_range rest = delivered->addresses;
         dci_ordered_cursor cursor = dci_slots_touching(inventory, rest);
         for (const dci_held_slot *slot; (slot = dci_next_held_slot(&cursor, rest.to));) {
             put_back(delivered, (dci_range){rest.from, slot->at}, inventory->options->threads);
-            rest.from = slot->at + sizeof(void *);
+            if (slot->tag_mask)
+                put_back_tag(delivered, slot);
+            rest.from = dci_held_addresses(slot).to;
         }
         put_back(delivered, rest, inventory->options->threads);
     }
-    DCI_EACH (write, &d->r.writes)
-        memcpy((void *)write->at, &write->value, sizeof write->value);
 }
 
 static dc_status deliver(deliverer *d, dci_ranges *if_changed)
@@ -233,6 +244,9 @@ static dc_status deliver(deliverer *d, dci_ranges *if_changed)
         return DCI_NO_MEMORY();
     dci_unpack_segments(&f->transfer, f->named.plain.count);
     write_host(d);
+    dci_note_segments(f->site.history, f->transfer.segments.data, f->named.plain.count, false);
+    DCI_EACH (delivered, &d->deliveries)
+        dci_note_travel(f->site.history, delivered->addresses, false);
     dci_keep_travelled_counts(inventory, &r->reads, all);
     dci_keep_changes(inventory);
     return DC_OK;

@@ -132,6 +132,8 @@ static dci_verdict take(dci_edge_reader *reader, dci_edge *edge)
 {
     expecter *e = (expecter *)reader;
     const dci_inventory *inventory = e->fetching->site.inventory;
+    if (edge->size_view && dci_has_changed_counts(inventory, (dci_range){edge->slot, edge->slot + edge->bytes}))
+        dci_note_fault(&e->fault, (dci_fault){DCI_HOST_LOCK_REASON, edge->slot, edge->field, 0});
     if (edge->kind != DCI_NOTE_FOLLOWED && edge->kind != DCI_NOTE_UNFOLLOWED)
         return DCI_PASS;
     const dci_held_slot *slot = dci_held_slot_at(inventory, edge->slot);
@@ -202,13 +204,13 @@ static bool add_leaf_segment(const dci_site *site, dci_segments *segments, const
     const dci_held_extent *holder = dci_extent_for(site->inventory, slot->at, false);
     uintptr_t base = site->placement.base, expected = dci_slot_value(slot->word, base);
     uintptr_t pointer = base + dci_held_offset(holder, slot->at);
-    bool is_aligned = pointer % sizeof(void *) == 0;
+    bool is_followable = pointer % sizeof(void *) == 0 && !slot->tag_mask;
     return DCI_PUSH(segments, (dci_segment){.device = expected + (l->start - slot->value),
                                             .host = slot->at,
                                             .run = l->rest->end - l->start,
                                             .count = 1,
-                                            .pointer = is_aligned ? pointer : 0,
-                                            .expected = is_aligned ? expected : 0});
+                                            .pointer = is_followable ? pointer : 0,
+                                            .expected = is_followable ? expected : 0});
 }
 
 /* Leaves that overlap are gathered as one stretch from their old place, so that no byte travels
@@ -266,7 +268,7 @@ static dc_status expect(expecter *e)
     if (f->named.openings.count) {
         dci_request request = f->site.host;
         request.root_count = request.scratch_limit = 0;
-        request.skip_inputs = true;
+        request.skip_inputs = request.shows_sizes = true;
         dci_checked_host host;
         dci_check_host(&request, &host);
         dc_status status = dci_read_edges(&e->reader, request);

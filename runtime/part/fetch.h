@@ -3,6 +3,7 @@
 #define DCI_PART_FETCH_H
 
 #include "names.h"
+#include "record/locks.h"
 #include "snapshot.h"
 
 typedef struct {

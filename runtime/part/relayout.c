@@ -200,7 +200,7 @@ static bool list_slot(mover *m, size_t index)
     if (!*value ||
         (!word && !(surveyed->slot && *value == dci_slot_value(surveyed->slot->word, base))))
         return true;
-    *value = dci_slot_value(word, m->base);
+    *value = dci_slot_value(word, m->base) | m->survey.tags[index];
     return dci_add_segment(&m->transfer.segments, m->base + (uint64_t)offset,
                            dci_slot_addresses((uintptr_t)value));
 }

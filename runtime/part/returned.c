@@ -192,7 +192,7 @@ static bool has_host_changed(const dci_returning *r, const dci_held_slot *old)
     if (!old->target_count || old->visit == inventory_of(r)->visit ||
         !(comes_back(old->targets[0]) || dci_is_returning(r, old->at)))
         return false;
-    if (dci_load_address((const void *)old->at) != old->value)
+    if (dci_host_pointer(old) != old->value)
         return true;
     if (dci_set_covers(&r->fetching->unchanged, dci_slot_addresses(old->at)))
         return false;
@@ -224,6 +224,10 @@ static dci_verdict take_pointer(dci_returning *r, dci_edge *edge, const dci_held
         if (old)
             ((dci_held_slot *)old)->visit = inventory_of(r)->visit;
         return DCI_PASS;
+    } else if (old && edge->is_locked) {
+        return refuse(r, edge, DCI_KERNEL_LOCK_REASON, 0);
+    } else if (is_host && edge->shift) {
+        /* It is left behind, so the host keeps what it has. */
     } else if ((is_host && value) || !translate_value(r, edge, &word)) {
         /* A new one that is not followed may be garbage. */
         return old || edge->kind != DCI_NOTE_UNFOLLOWED ? refuse_value(r, edge, value) : DCI_PASS;
@@ -252,6 +256,7 @@ static bool is_data(const dci_returning *r, const dci_held_slot *slot, uintptr_t
 
 bool dci_return_by_value(dci_returning *r, const dci_held_slot *slot, uintptr_t value)
 {
+    value &= ~slot->tag_mask;
     if (slot->word & DCI_SLOT_STAYS ||
         value == dci_slot_value(slot->word, r->fetching->site.placement.base))
         return true;
@@ -260,15 +265,27 @@ bool dci_return_by_value(dci_returning *r, const dci_held_slot *slot, uintptr_t 
     dci_edge edge = {
         .slot = slot->at,
         .value = value,
-        .start = value,
-        .shift = slot->shift,
+        .start = value, .tag_mask = slot->tag_mask, .shift = slot->shift,
         .form = slot->is_ref && value ? inventory_of(r)->catalog->forms.data[DCI_ROLE_REF] : NULL,
         .field = slot->field,
         .kind = DCI_NOTE_UNFOLLOWED,
         .in_union = slot->word & DCI_SLOT_IN_UNION,
         .section = (slot->word & DCI_SLOT_KIND) == DCI_SLOT_SECTION,
-        .guards = slot->guards};
+        .guards = slot->guards, .is_locked = slot->is_locked, .vector_word = slot->vector_word};
     return take_pointer(r, &edge, slot) != DCI_GIVE_UP;
+}
+
+static bool has_flipped(const dci_edge *edge, const dci_held_slot *old)
+{
+    return dci_has_flipped(edge->raw_answer, old ? &old->word : NULL);
+}
+
+/* The host's size is as it last travelled, or else the fetch is refused in any case. */
+static dci_verdict take_size(dci_returning *r, const dci_edge *edge)
+{
+    const bool differs = dci_extent_over(inventory_of(r), comes_back, (dci_range){edge->slot, edge->slot + edge->bytes}) &&
+                         memcmp(edge->size_view, (const void *)edge->slot, edge->bytes) != 0;
+    return differs ? refuse(r, edge, DCI_KERNEL_LOCK_REASON, 0) : DCI_PASS;
 }
 
 dci_verdict dci_take_returned(dci_edge_reader *reader, dci_edge *edge)
@@ -277,6 +294,12 @@ dci_verdict dci_take_returned(dci_edge_reader *reader, dci_edge *edge)
     edge->slot = dci_on_host(&r->snapshot, edge->slot, false);
     dci_held_slot *old = edge->slot ? dci_held_slot_at(inventory_of(r), edge->slot) : NULL;
     if (!edge->slot)
+        return DCI_PASS;
+    if (edge->size_view)
+        return take_size(r, edge);
+    if (has_flipped(edge, old) && dci_is_returning(r, edge->slot))
+        return refuse(r, edge, DCI_FLIPPED_REASON, 0);
+    if (edge->raw_answer >= DCI_SAID_RAW)
         return DCI_PASS;
     if (edge->kind == DCI_NOTE_SCRATCH)
         return take_scratch(r, edge, old && dci_is_scratch_slot(old->word) ? old : NULL);
@@ -296,6 +319,8 @@ dci_verdict dci_take_returned_count(dci_edge_reader *reader, dci_edge *edge)
     dci_inventory *inventory = inventory_of(r);
     edge->slot = dci_on_host(&r->snapshot, edge->slot, false);
     const dci_held_slot *slot = edge->slot ? dci_held_slot_at(inventory, edge->slot) : NULL;
+    if (edge->slot && has_flipped(edge, slot) && dci_is_returning(r, edge->slot))
+        return refuse(r, edge, DCI_FLIPPED_REASON, 0);
     if (slot)
         dci_note_lone_count(inventory, slot, edge);
     if (!slot || !dci_is_followed(edge) || edge->form->terminated || edge->form->flexible)

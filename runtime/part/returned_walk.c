@@ -116,6 +116,7 @@ static dc_status walk(dci_returning *r, dci_openings *openings, dci_ranges *coun
     request.root_count = 0;
     request.source = &r->snapshot.source;
     request.goal = DCI_FIND_REACH;
+ request.shows_sizes = true;
     request.scratch_limit = dci_max(space->bytes - space->scratch_start, 1);
     r->snapshot.source.admit = admit;
     r->reader = (dci_edge_reader){.guide = {.spares = is_old_input, .openings = openings},

@@ -137,7 +137,9 @@ static const char *see_behind(dci_source *source, uintptr_t at, size_t bytes)
         host && bytes == sizeof(void *) ? dci_held_slot_at(inventory, host) : NULL;
     if (slot && (slot->word & (DCI_SLOT_KIND | DCI_SLOT_IN_UNION)) == DCI_SLOT_HOST)
         return on_host(s, host, bytes);
-    char *out = is_at_hand || !host ? NULL : dci_pool_take(&s->pool, bytes);
+    char *out = is_at_hand || !host ? NULL : dci_pool_take_zeroed(&s->pool, bytes);
+    if (out && slot && slot->tag_mask)
+        (void)dci_write_counts(inventory, dci_slot_addresses(host), out);
     if (out && slot)
         dci_write_held_slots(inventory, s->site->placement.base, dci_slot_addresses(host), out);
     bool is_known =
@@ -185,7 +187,7 @@ static dci_answer pass(dci_source *source, uintptr_t at, const char **view)
     const dci_range addresses = {host, host + bytes};
     dci_ordered_cursor cursor = dci_slots_touching(inventory, addresses);
     for (const dci_held_slot *slot; (slot = dci_next_held_slot(&cursor, addresses.to));)
-        dci_copy_overlap(out, addresses, (const void *)slot->at, dci_slot_addresses(slot->at));
+        dci_copy_overlap(out, addresses, (const void *)slot->at, dci_held_addresses(slot));
     *view = out;
     return DCI_YES;
 }

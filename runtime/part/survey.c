@@ -21,6 +21,14 @@ static bool note_entered(scout *s, const dci_edge *edge)
     return !has_slots || dci_add_range(&s->survey->entered, offset, offset + edge->used);
 }
 
+static bool remember(dci_table *table, uint64_t offset, uint64_t number)
+{
+    uint64_t *entry = number ? dci_table_place(table, DCI_KEY(offset)) : &number;
+    if (entry)
+        *entry = number;
+    return entry;
+}
+
 static dci_verdict take(dci_edge_reader *reader, dci_edge *edge)
 {
     scout *s = (scout *)reader;
@@ -32,12 +40,8 @@ static dci_verdict take(dci_edge_reader *reader, dci_edge *edge)
         return DCI_GIVE_UP;
     if (!at || edge->kind == DCI_NOTE_HOST || edge->kind == DCI_NOTE_UNKNOWN)
         return DCI_ENTER;
-    if (edge->shift) {
-        uint64_t *shift = dci_table_place(&survey->shifts, DCI_KEY(offset));
-        if (!shift)
-            return DCI_GIVE_UP;
-        *shift = (uint64_t)edge->shift;
-    }
+    if (!remember(&survey->shifts, offset, (uint64_t)edge->shift) || !remember(&survey->tag_masks, offset, edge->tag_mask))
+        return DCI_GIVE_UP;
     return dci_held_slot_at(survey->site->inventory, at) ||
                    DCI_PUSH(&survey->slots, (dci_surveyed_slot){offset, NULL})
                ? DCI_ENTER
@@ -109,15 +113,22 @@ static dc_status read_slots(dci_survey *survey)
     const dci_site *site = survey->site;
     size_t count = survey->slots.count;
     dci_ranges words = {0};
-    survey->values = dci_allocate(count * sizeof *survey->values);
+    survey->values = dci_allocate(2 * count * sizeof *survey->values);
     if (!survey->values || !DCI_RESERVE(&words, count))
         return DCI_NO_MEMORY();
+    survey->tags = survey->values + count;
     DCI_EACH (slot, &survey->slots)
         words.data[words.count++] = dci_slot_addresses(slot->offset);
     dci_transfer transfer = {
         .device = site->device, .staging = site->staging, .start = (char *)site->placement.base};
     dc_status status = count ? dci_read_words(&transfer, words.data, count, survey->values) : DC_OK;
     DCI_FREE(&words);
+    for (size_t i = 0; !status && i < count; i++) {
+        const dci_surveyed_slot *s = &survey->slots.data[i];
+        const uint64_t found = dci_table_get(&survey->tag_masks, DCI_KEY(s->offset));
+        survey->tags[i] = survey->values[i] & (found || !s->slot ? found : s->slot->tag_mask);
+        survey->values[i] ^= survey->tags[i];
+    }
     return status;
 }
 
@@ -277,5 +288,6 @@ void dci_close_survey(dci_survey *survey)
     dci_free(survey->is_needed);
     dci_free(survey->keeps_buffer);
     dci_table_free(&survey->shifts);
+ dci_table_free(&survey->tag_masks);
     dci_table_free(&survey->shifted_buffers);
 }

@@ -13,10 +13,11 @@ typedef struct {
     const dci_site *site;
     /* Those whose values the send under way leaves as they are, by offset. */
     DCI_ARRAY_OF(dci_surveyed_slot) slots;
-    uint64_t *values;
+    uint64_t *values, *tags; /* by slot; the values are without the tags */
     /* Sets of offsets: what a walk of the arena has visited, and its unions' pointers in that. */
     dci_ranges entered, active;
     dci_table shifts;          /* by offset: a DC_SECTION's, as the device's counts have it */
+    dci_table tag_masks; /* by offset, as that walk has found them */
     dci_table shifted_buffers; /* by where the pointer to each leads */
     bool *is_needed;           /* by slot: it lies in something that stays */
     bool *keeps_buffer;        /* by scratch buffer */

@@ -152,24 +152,24 @@ bool dci_inherit_reads(dci_contents *contents, const dci_contents *old, dci_side
 }
 
 /* For the bytes of one value that differ. An expression reads pointers too, which the slots keep,
- * so those are passed over. `kept` and `given` are the addresses that offset 0 would have. */
+ * so those are passed over, all but their tags. `kept` and `given` are the addresses that offset 0 would have. */
 static bool match_value(const dci_counts *c, dci_range value, uintptr_t kept, uintptr_t given)
 {
     bool differs = false;
     dci_slot_cursor slots = dci_slots_over(c->slots, value.from, value.to);
-    for (uint64_t at = value.from; at < value.to; at = slots.offset + sizeof(void *)) {
-        if (!dci_next_slot(&slots))
-            slots.offset = value.to;
-        for (; at < slots.offset; at++) {
-            char *ours = (char *)(kept + at), *theirs = (char *)(given + at);
-            if (*ours == *theirs || !(dci_piece_flags(dci_piece_from(c->layout, at)) & c->moving))
-                continue;
-            differs = true;
-            if (c->action == DCI_KEEP_COUNTS)
-                *ours = *theirs;
-            else if (c->action == DCI_RESTORE_COUNTS)
-                *theirs = *ours;
-        }
+    bool has_slot = dci_next_slot(&slots);
+    for (uint64_t at = value.from; at < value.to; at++) {
+        while (has_slot && dci_slot_end(&slots) <= at)
+            has_slot = dci_next_slot(&slots);
+        unsigned char *ours = (unsigned char *)(kept + at), *theirs = (unsigned char *)(given + at);
+        unsigned char bits = *ours ^ *theirs;
+        if (has_slot && slots.offset <= at)
+            bits &= (unsigned char)(dci_tag_mask_at(c->slots, slots.offset) >> 8 * (at - slots.offset));
+        if (!bits || !(dci_piece_flags(dci_piece_from(c->layout, at)) & c->moving))
+            continue;
+        differs = true;
+        if (c->action != DCI_COMPARE_COUNTS)
+            *(c->action == DCI_KEEP_COUNTS ? ours : theirs) ^= bits;
     }
     return differs;
 }
@@ -224,7 +224,7 @@ static bool visit_value(const dci_counts *c, dci_range value, uintptr_t kept,
                         dci_count_visitor *visit, void *state)
 {
     dci_slot_cursor slots = dci_slots_over(c->slots, value.from, value.to);
-    for (uint64_t at = value.from; at < value.to; at = slots.offset + sizeof(void *)) {
+    for (uint64_t at = value.from; at < value.to; at = slots.offset < value.to ? dci_slot_end(&slots) : value.to) {
         if (!dci_next_slot(&slots))
             slots.offset = value.to;
         for (uint64_t end; at < slots.offset; at = end) {

@@ -1,6 +1,7 @@
 /* From roots to a record: walk, sort the extents, lay them out, list the slots. */
 #include "record.h"
 
+#include "audit/audit.h"
 #include "base/cache.h"
 #include "base/error.h"
 #include "base/phase.h"
@@ -45,6 +46,22 @@ static bool list_slots(maker *m, const char *packed)
     return dci_list_slots(&record->slots, &record->layout, &m->bitmap, notes, packed);
 }
 
+/* Only a target that is misaligned in the source can lose its low bits' zeros in the copy. */
+static dc_status check_tags(const maker *m)
+{
+    const dci_record *record = m->record;
+    dci_ordered_cursor cursor = {&record->slots.tag_masks, 0, 0};
+    for (const dci_entry *tagged; (tagged = dci_ordered_next(&cursor, UINT64_MAX));) {
+        if (!dci_collides(*dci_slot_at(&record->slots, tagged->key), tagged->number))
+            continue;
+        char name[DCI_NAME_BYTES] = "a pointer";
+        (void)dci_find_name(m->request, dci_is_slot, dci_source_at(&record->layout, tagged->key),
+                            name);
+        return DCI_FAIL(DC_ERR_DATA, "%s: " DCI_COLLISION_REASON, name);
+    }
+    return DC_OK;
+}
+
 static void clear(maker *m)
 {
     dci_findings_free(&m->findings);
@@ -66,6 +83,9 @@ static dc_status make(maker *m, dci_layout_hook *hook, void *state)
     dci_note_copy(record->layout.bytes, m->findings.extents.count);
     if (!dci_take_contents(&record->contents, &m->request, &m->findings))
         return DCI_NO_MEMORY();
+    dci_auditor *auditor = m->request.auditor;
+    if (auditor)
+        DCI_TRY(auditor->audit(auditor, &m->findings, &record->layout));
     DCI_FREE(&m->findings.extents);
     record->counted = m->findings.counted;
     m->findings.counted = (dci_extents){0};
@@ -74,12 +94,13 @@ static dc_status make(maker *m, dci_layout_hook *hook, void *state)
         DCI_TRY(hook(state, &record->layout, &packed));
     bool listed;
     DCI_IN_PHASE(DCI_PHASE_SLOTS, listed = list_slots(m, packed));
-    return listed ? DC_OK : DCI_NO_MEMORY();
+    return listed ? check_tags(m) : DCI_NO_MEMORY();
 }
 
 dc_status dci_make_record(dci_record *record, dci_request request, dci_layout_hook *hook,
                           void *state)
 {
+    const bool is_audited = request.options->is_audited && !request.source;
     dci_checked_host host;
     dci_check_host(&request, &host);
     request.note_all = !(request.options->fast_paths & DCI_FAST_BITMAP);
@@ -90,6 +111,8 @@ dc_status dci_make_record(dci_record *record, dci_request request, dci_layout_ho
     clear(&m);
     if (status)
         dci_record_free(record);
+    if (is_audited)
+        dci_audit(request, status, NULL);
     return status;
 }
 

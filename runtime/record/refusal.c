@@ -57,9 +57,9 @@ static bool name_in_arena(const dci_revision *r, uintptr_t slot, char name[DCI_N
     return named;
 }
 
-dc_status dci_refuse_slot(const dci_revision *r, uint64_t offset)
+dc_status dci_refuse_slot(const dci_revision *r, uint64_t offset, bool has_flipped)
 {
-    const dci_layout *layout = &r->record->layout;
+ const dci_layout *layout = &r->record->layout;
     uintptr_t host = dci_source_at(layout, offset);
     char name[DCI_NAME_BYTES];
     (void)snprintf(name, sizeof name, "the pointer at host address %p", (void *)host);
@@ -77,6 +77,8 @@ dc_status dci_refuse_slot(const dci_revision *r, uint64_t offset)
     bool in_scratch =
         value - r->copy->base >= layout->scratch_start && value - r->copy->base < layout->bytes;
     (void)name_in_arena(r, r->copy->base + offset, name);
+    if (has_flipped)
+        return DCI_FAIL(DC_ERR_SHAPE, "%s: " DCI_FLIPPED_REASON, name);
     return DCI_FAIL(DC_ERR_SHAPE,
                     "%s: a kernel set it to %p, %s, which the host has no address for. To bring "
                     "home memory that kernels made, call dc_from_device on dc_device_ptr",

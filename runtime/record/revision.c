@@ -19,8 +19,9 @@
 #include "scratch.h"
 #include "source/host_source.h"
 
-/* Where the copy as it last travelled is taken to lie. No memory of the host's is there. */
-#define TRAVELLED_BASE ((uintptr_t)1 << 55)
+/* Where the copy as it last travelled is taken to lie: below the bits that may be a tag, and where
+ * Linux maps nothing unless it is asked to. */
+#define TRAVELLED_BASE ((uintptr_t)1 << 47)
 
 /* One walk of the revision's side. */
 typedef struct {
@@ -232,7 +233,7 @@ static bool place_unions(side_walk *w)
 
 static dc_status translate(dci_revision *r, const dci_findings *findings, dci_slot_revision *result)
 {
-    *result = (dci_slot_revision){.layout = r->is_recut ? &r->layout : &r->record->layout,
+    *result = (dci_slot_revision){.catalog = r->host.catalog, .layout = r->is_recut ? &r->layout : &r->record->layout,
                                   .table = &r->record->slots,
                                   .options = r->host.options,
                                   .range = r->range,
@@ -352,7 +353,7 @@ static dc_status revise_range(dci_revision *r)
                     : status);
     }
     if (result.fault != DCI_NO_FAULT)
-        return dci_refuse_slot(r, result.fault);
+        return dci_refuse_slot(r, result.fault, result.fault == result.flipped);
     return dci_reserve_slots(&record->slots, &r->changes) ? DC_OK : DCI_NO_MEMORY();
 }
 
@@ -360,6 +361,17 @@ dc_status dci_revise_range(dci_revision *r)
 {
     dc_status status;
     DCI_IN_PHASE(DCI_PHASE_VERIFY, status = revise_range(r));
+    return status;
+}
+
+dc_status dci_check_raw_ifs(const dci_revision *r)
+{
+    dci_revision all = {.record = r->record, .host = r->host, .copy = r->copy, .placement = r->placement, .range = r->record->layout.with_slots, .is_whole = true};
+    dci_slot_revision result;
+    dc_status status = by_walk(&all, &result, translate_from_roots);
+    if (!status && result.flipped != DCI_NO_FAULT)
+        status = dci_refuse_slot(&all, result.flipped, true);
+    dci_close_revision(&all);
     return status;
 }
 
@@ -425,6 +437,7 @@ void dci_commit(dci_revision *r)
     DCI_EACH (change, &r->changes) {
         if (!r->is_recut)
             mark_stale(record, change);
+        /* Its tag comes back with the data. */
         if (change->host)
             memcpy((void *)change->host, &change->value, sizeof change->value);
     }

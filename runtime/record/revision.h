@@ -43,6 +43,9 @@ dc_status dci_revise_reach(dci_revision *revision, bool with_inputs, dci_run_kee
 /* Finds which slots in the range have changed. DC_ERR_SHAPE if the other side has no address for a
  * pointer. For named bytes, the cost follows their number. */
 dc_status dci_revise_range(dci_revision *revision);
+/* For a range that brings back a changed count: DC_ERR_SHAPE if a DC_RAW_IF now has another result,
+ * even for a pointer outside the range. */
+dc_status dci_check_raw_ifs(const dci_revision *revision);
 /* Makes the changes; on the way back, to the host's pointers too. It can't fail. */
 void dci_commit(dci_revision *revision);
 /* Drops what was not committed. */
@@ -61,7 +64,7 @@ void dci_open_travelled(dci_copy_source *source, const dci_record *record,
 bool dci_request_for(const dci_revision *revision, dci_side side, dci_pool *pool,
                      dci_request *request);
 /* DC_ERR_SHAPE, with the path of the slot at this offset and what is wrong with its pointer. */
-dc_status dci_refuse_slot(const dci_revision *revision, uint64_t offset);
+dc_status dci_refuse_slot(const dci_revision *revision, uint64_t offset, bool has_flipped);
 /* On the way back: DC_ERR_SHAPE if a count has outgrown its extent. */
 dc_status dci_check_counts(const dci_revision *revision);
 

@@ -15,8 +15,13 @@ typedef struct {
 
 /* Bits that are not stored yet: an atomic store for each would be slow. */
 typedef struct {
-    uint64_t word, bits;
+    uint64_t word, bits, ends;
 } pending_bits;
+
+/* The lowest bit of each stands for the same word of the copy. */
+typedef struct {
+    uint64_t slots, hosts, ends;
+} masks;
 
 /* One batch's way to the bitmap. */
 typedef struct dci_bit_writer {
@@ -63,6 +68,8 @@ static void clear_tiles(void *state, dci_range tiles)
     memset((void *)(bitmap->followed + first), 0, bytes);
     if (bitmap->host)
         memset((void *)(bitmap->host + first), 0, bytes);
+    if (bitmap->ends)
+        memset((void *)(bitmap->ends + first), 0, bytes);
 }
 
 static dc_status start(dci_listener *listener, const dci_range *ranges, size_t count,
@@ -77,12 +84,13 @@ static dc_status start(dci_listener *listener, const dci_range *ranges, size_t c
         b->tiles[b->range_count - 1].to = end = dci_divide_up(ranges[i].to, DCI_TILE_BYTES);
     }
     size_t words = end * DCI_TILE_WORDS;
-    bool has_host = b->request->catalog->has_host;
-    b->followed = dci_allocate((has_host ? 2 * words : words) * sizeof(uint64_t));
+    const bool has_host = b->request->catalog->has_host, has_ends = b->request->catalog->has_vectors;
+    b->followed = dci_allocate((1u + has_host + has_ends) * words * sizeof(uint64_t));
     b->writers = dci_allocate_zeroed(batches * sizeof *b->writers);
     if (!b->followed || !b->writers)
         return DCI_NO_MEMORY();
     b->host = has_host ? b->followed + words : NULL;
+    b->ends = has_ends ? b->followed + (1u + has_host) * words : NULL;
     while (b->writer_count < batches)
         b->writers[b->writer_count++].bitmap = b;
     dci_over_bitmap(b, clear_tiles, b);
@@ -95,41 +103,52 @@ static void store_bits(_Atomic uint64_t *words, uint64_t word, uint64_t bits)
         atomic_fetch_or_explicit(&words[word], bits, memory_order_relaxed);
 }
 
-static inline void add_bits(const dci_slot_bitmap *bitmap, pending_bits *p, uint64_t word,
-                            uint64_t bits)
+static inline void store_pending(const dci_slot_bitmap *bitmap, const pending_bits *p)
 {
-    if (word != p->word) {
-        store_bits(bitmap->followed, p->word, p->bits);
-        *p = (pending_bits){word, 0};
+    store_bits(bitmap->followed, p->word, p->bits);
+    store_bits(bitmap->ends, p->word, p->ends);
+}
+
+static inline void add_bits(const dci_slot_bitmap *bitmap, pending_bits *p, pending_bits more)
+{
+    if (more.word != p->word) {
+        store_pending(bitmap, p);
+        *p = (pending_bits){more.word, 0, 0};
     }
-    p->bits |= bits;
+    p->bits |= more.bits;
+    p->ends |= more.ends;
 }
 
 /* The lowest bit of each mask stands for the word at `offset`. */
-static inline void add_masks(const dci_slot_bitmap *bitmap, pending_bits *p, uint64_t offset,
-                             uint64_t slots, uint64_t hosts)
+static inline void add_masks(const dci_slot_bitmap *bitmap, pending_bits *p, uint64_t offset, masks m)
 {
     uint64_t word = offset / DCI_BITMAP_WORD_BYTES;
     unsigned shift = offset / 8 % 64;
-    add_bits(bitmap, p, word, slots << shift);
-    uint64_t upper = slots >> 1 >> (63 - shift);
+    add_bits(bitmap, p, (pending_bits){word, m.slots << shift, m.ends << shift});
+    uint64_t upper = m.slots >> 1 >> (63 - shift);
     if (upper)
-        add_bits(bitmap, p, word + 1, upper);
-    if (hosts) {
-        store_bits(bitmap->host, word, hosts << shift);
-        store_bits(bitmap->host, word + 1, hosts >> 1 >> (63 - shift));
+        add_bits(bitmap, p, (pending_bits){word + 1, upper, m.ends >> 1 >> (63 - shift)});
+    if (m.hosts) {
+        store_bits(bitmap->host, word, m.hosts << shift);
+        store_bits(bitmap->host, word + 1, m.hosts >> 1 >> (63 - shift));
     }
 }
 
-static void add_slot(void *state, uint64_t offset, bool host)
+static inline masks masks_of(const dci_form *form)
+{
+    return (masks){form->slot_mask, form->host_mask, form->end_mask};
+}
+
+static void add_slot(void *state, uint64_t offset, bool host, dci_vector_word word)
 {
     writer *w = state;
     if (offset % 8 == 0)
-        add_masks(w->bitmap, &w->pending, offset, !host, host);
+        add_masks(w->bitmap, &w->pending, offset, (masks){!host, host, word != DCI_NO_VECTOR});
     else
         w->failed |=
             !DCI_PUSH(&w->misaligned, (dci_note){.at = offset + w->delta,
-                                                 .kind = host ? DCI_NOTE_HOST : DCI_NOTE_FOLLOWED});
+                                                 .kind = host ? DCI_NOTE_HOST : DCI_NOTE_FOLLOWED,
+                                                 .vector_word = word});
 }
 
 static inline void add_elements(writer *w, elements e)
@@ -137,19 +156,19 @@ static inline void add_elements(writer *w, elements e)
     const dci_form *form = e.form;
     uint64_t end = e.offset + e.count * form->size;
     if (form->masked && e.offset % 8 == 0) {
-        const uint64_t size = form->size, slots = form->slot_mask, hosts = form->host_mask;
+        const uint64_t size = form->size;
+ const masks one = masks_of(form);
         pending_bits p = w->pending;
         uint64_t offset = e.offset;
         /* Elements that fill a word of the bitmap evenly take one mask for all of that. */
         const bool repeats = dci_is_power_of_two(size) && e.count * size >= DCI_BITMAP_WORD_BYTES;
         if (repeats) {
-            const uint64_t all_slots = dci_repeat_bits(slots, size / 8);
-            const uint64_t all_hosts = dci_repeat_bits(hosts, size / 8);
+            const masks all = {dci_repeat_bits(one.slots, size / 8), dci_repeat_bits(one.hosts, size / 8), dci_repeat_bits(one.ends, size / 8)};
             for (; end - offset >= DCI_BITMAP_WORD_BYTES; offset += DCI_BITMAP_WORD_BYTES)
-                add_masks(w->bitmap, &p, offset, all_slots, all_hosts);
+                add_masks(w->bitmap, &p, offset, all);
         }
         for (; offset < end; offset += size)
-            add_masks(w->bitmap, &p, offset, slots, hosts);
+            add_masks(w->bitmap, &p, offset, one);
         w->pending = p;
         return;
     }
@@ -191,12 +210,12 @@ static void hear(dci_listener *listener, size_t batch, const dci_form *form,
 {
     const dci_slot_bitmap *bitmap = (dci_slot_bitmap *)listener;
     writer *w = &bitmap->writers[batch];
-    const uint64_t size = form->masked ? form->size : 0, slots = form->slot_mask,
-                   hosts = form->host_mask;
+    const uint64_t size = form->masked ? form->size : 0;
+ const masks one = masks_of(form);
     pending_bits p = w->pending;
     for (const dci_piece *piece = pieces; piece < pieces + count; piece++) {
         if (dci_piece_bytes(piece) == size && piece->offset % 8 == 0) {
-            add_masks(bitmap, &p, piece->offset, slots, hosts);
+            add_masks(bitmap, &p, piece->offset, one);
             continue;
         }
         w->pending = p;
@@ -224,7 +243,7 @@ static void finish_writer(void *state, size_t index, int thread)
         for (size_t k = count ? dci_part_start(count, b->writer_count, share) : 0; k < end; k++)
             add_elements(w, owner->long_arrays.data[k]);
     }
-    store_bits(b->followed, w->pending.word, w->pending.bits);
+    store_pending(b, &w->pending);
 }
 
 dc_status dci_finish_bitmap(dci_slot_bitmap *bitmap, dci_notes *notes)

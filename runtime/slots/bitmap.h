@@ -14,7 +14,9 @@ enum { DCI_BITMAP_WORD_BYTES = 64 * 8, DCI_TILE_WORDS = DCI_TILE_BYTES / DCI_BIT
 typedef struct {
     dci_listener listener;
     const dci_request *request;
-    _Atomic uint64_t *followed, *host; /* the second has the DC_HOST slots, and may be NULL */
+    _Atomic uint64_t *followed;
+    _Atomic uint64_t *host; /* the DC_HOST slots, or NULL */
+    _Atomic uint64_t *ends; /* those of `followed` that are a vector's ends, or NULL */
     dci_range tiles[DCI_ZONES / 2];    /* the only ones whose bits are defined */
     size_t range_count;
     struct dci_bit_writer *writers;

@@ -75,6 +75,42 @@ static void count_bits(void *state, dci_range tiles)
     }
 }
 
+/* Where the bytes at this offset can be read. */
+static const char *view_at(const lister *l, uint64_t offset)
+{
+    return l->packed ? l->packed + offset : (const char *)dci_source_at(l->layout, offset);
+}
+
+static dci_slot translate_end(const lister *l, uint64_t offset, dci_vector_word word)
+{
+    const char *vector = view_at(l, offset - dci_vector_offset(word));
+    return dci_vector_end(l->layout, dci_translate(l->layout, dci_load_address(vector), 0),
+                          dci_vector_bytes(vector));
+}
+
+static bool is_vector_end(const lister *l, uint64_t offset)
+{
+    return load_word(l->bitmap->ends, offset / DCI_BITMAP_WORD_BYTES) >> offset / 8 % 64 & 1;
+}
+
+/* Each end follows from the slot before it, unless that lies in another tile. */
+static void translate_ends(const lister *l, size_t tile, dci_slot *slots, size_t count,
+                           const uint64_t *sizes)
+{
+    const dci_slot position = DCI_SLOT_POSITION;
+    for (size_t i = 0; i < count; i++) {
+        if ((slots[i] & DCI_SLOT_KIND) != DCI_SLOT_SECTION)
+            continue;
+        const uint64_t offset = (uint64_t)tile << DCI_TILE_BITS | (slots[i] & position);
+        if (!i || (slots[i - 1] & position) + sizeof(void *) != (slots[i] & position))
+            slots[i] |= translate_end(l, offset, is_vector_end(l, offset - sizeof(void *)) ? DCI_VECTOR_CAPACITY : DCI_VECTOR_END);
+        else if ((slots[i - 1] & DCI_SLOT_KIND) == DCI_SLOT_SECTION)
+            slots[i] = slots[i - 1] + sizeof(void *);
+        else
+            slots[i] |= dci_vector_end(l->layout, slots[i - 1], sizes[i]);
+    }
+}
+
 /* Writes the slots that the bitmap has in this tile, and gives their number. */
 static size_t translate_bits(const lister *l, size_t tile, dci_slot *slots)
 {
@@ -83,10 +119,10 @@ static size_t translate_bits(const lister *l, size_t tile, dci_slot *slots)
     const dci_piece *last = dci_pieces_end(l->layout);
     const uintptr_t packed = (uintptr_t)l->packed;
     uintptr_t values[DCI_TILE_BYTES / 8], base = 0;
-    uint64_t piece_end = 0;
+    uint64_t piece_end = 0, sizes[DCI_TILE_BYTES / 8];
     size_t count = 0;
     for (size_t word = tile * DCI_TILE_WORDS; word < (tile + 1) * DCI_TILE_WORDS; word++) {
-        uint64_t followed = load_word(followed_words, word);
+        const uint64_t followed = load_word(followed_words, word), ends = load_word(l->bitmap->ends, word);
         for (uint64_t bits = followed | load_word(host_words, word); bits; bits &= bits - 1) {
             uint64_t offset = word * DCI_BITMAP_WORD_BYTES + (uint64_t)__builtin_ctzll(bits) * 8;
             for (; piece_end <= offset; piece++) {
@@ -97,12 +133,20 @@ static size_t translate_bits(const lister *l, size_t tile, dci_slot *slots)
             }
             if (piece_end - offset > DCI_BITMAP_WORD_BYTES)
                 dci_read_ahead((const void *)(base + offset));
+            if (ends & bits & -bits) {
+                sizes[count] = dci_vector_bytes((const void *)(base + offset - sizeof(void *)));
+                values[count] = 0;
+                slots[count++] = (offset & DCI_SLOT_POSITION) | DCI_SLOT_SECTION;
+                continue;
+            }
             bool host = host_words && !(followed & bits & -bits);
             values[count] = host ? 0 : dci_load_address((const void *)(base + offset));
             slots[count++] = (offset & DCI_SLOT_POSITION) | (host ? DCI_SLOT_HOST : 0);
         }
     }
     dci_translate_all(l->layout, values, count, slots);
+    if (l->bitmap->ends)
+        translate_ends(l, tile, slots, count, sizes);
     return count;
 }
 
@@ -111,9 +155,10 @@ static dci_slot translate_note(const lister *l, dci_note note)
     dci_slot slot = dci_slot_for_note(note) | (note.at & DCI_SLOT_POSITION);
     if (slot & DCI_SLOT_STAYS)
         return slot;
-    const void *at =
-        l->packed ? l->packed + note.at : (const char *)dci_source_at(l->layout, note.at);
-    return slot | dci_translate(l->layout, dci_load_address(at), note.shift);
+    if (note.vector_word > DCI_VECTOR_DATA)
+        return slot | translate_end(l, note.at, note.vector_word);
+    const uint64_t tag_mask = dci_noted_tag_mask(l->bitmap->request->catalog, &note);
+    return slot | dci_translate(l->layout, dci_load_address(view_at(l, note.at)) & ~tag_mask, note.shift);
 }
 
 /* The first `from_bits` of the `count` slots are in order. Merges the notes in, from the back. */
@@ -168,6 +213,9 @@ static bool list(lister *l, size_t tile_count)
     dci_parallel(dci_threads_for(l->bitmap->request->options->threads, count, PARALLEL_SLOTS),
                  dci_divide_up(tile_count, GROUP_TILES), fill_group, l);
     table->pointers = l->pointers;
+    DCI_EACH (note, l->notes)
+        if (!dci_add_tag_mask(table, note->at, dci_noted_tag_mask(l->bitmap->request->catalog, note)))
+            return false;
     DCI_EACH (s, &l->layout->scratch) {
         dci_slot *slot = dci_slot_at(table, slot_of(l->layout, s));
         if (dci_is_scratch_slot(*slot)) {

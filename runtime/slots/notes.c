@@ -10,7 +10,15 @@ dci_slot dci_slot_for_note(dci_note note)
                     : note.kind == DCI_NOTE_SCRATCH ? DCI_SLOT_SCRATCH
                     : note.section                  ? DCI_SLOT_SECTION
                                                     : DCI_SLOT_PLAIN;
-    return kind | (note.in_union ? DCI_SLOT_IN_UNION : 0);
+    const dci_slot left_behind = kind == DCI_SLOT_HOST ? (dci_slot)note.shift << DCI_TARGET_SHIFT : 0;
+    return kind | left_behind | (note.in_union ? DCI_SLOT_IN_UNION : 0);
+}
+
+dci_slot dci_vector_end(const dci_layout *layout, dci_slot data, uint64_t bytes)
+{
+    const uint64_t start = (uint64_t)dci_slot_target(data);
+    const bool is_inside = data & DCI_SLOT_POINTS && bytes <= layout->scratch_start - start;
+    return DCI_SLOT_SECTION | (is_inside ? dci_slot_to((int64_t)(start + bytes)) : 0);
 }
 
 typedef struct {

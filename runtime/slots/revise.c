@@ -13,8 +13,8 @@ enum { PART_BYTES = 16 * DCI_TILE_BYTES, PARALLEL_BYTES = 4 * PART_BYTES };
 typedef struct {
     _Alignas(64) const dci_slot_revision *r;
     dci_slot_changes changes;
-    uint64_t fault;
-    bool needs_walk;
+    uint64_t fault, flipped;
+ bool needs_walk;
     dc_status status;
 } reviser;
 
@@ -24,14 +24,17 @@ typedef struct {
     const dci_slot *old;  /* NULL if they were no slot */
     const dci_note *note; /* NULL if no walk met a pointer there */
     uintptr_t host;       /* their source address */
-    uintptr_t value;
+    uintptr_t value; /* without the bits of the mask */
+    uint64_t tag_mask;
 } site;
 
 static void change_to(reviser *v, const site *s, dci_slot_change change)
 {
     change.offset = s->offset;
-    bool same =
-        s->old ? change.is_slot && !((*s->old ^ change.slot) >> DCI_TILE_BITS) : !change.is_slot;
+    change.tag_mask = change.is_slot ? s->tag_mask : 0;
+    bool same = s->old ? change.is_slot && !((*s->old ^ change.slot) >> DCI_TILE_BITS) &&
+                             change.tag_mask == dci_tag_mask_at(v->r->table, s->offset)
+                       : !change.is_slot;
     if (!same && !DCI_PUSH(&v->changes, change))
         v->status = DC_ERR_MEMORY;
 }
@@ -71,13 +74,32 @@ static unsigned empty_roles_at(const dci_extents *extents, uintptr_t address)
     return roles;
 }
 
+/* A vector that has grown in its place may have left its block. */
+static void send_vector_end(reviser *v, const site *s)
+{
+    const dci_layout *layout = v->r->layout;
+    const size_t behind = dci_vector_offset(s->note->vector_word);
+    const void *vector = (const void *)(s->host - behind);
+    const dci_slot data = dci_translate(layout, dci_load_address(vector), 0);
+    const uint64_t start = (uint64_t)dci_slot_target(data), bytes = dci_vector_bytes(vector);
+    const dci_piece *piece = data ? dci_piece_at(layout, start) : NULL;
+    if (s->note->kind == DCI_NOTE_FOLLOWED && bytes &&
+        (!piece || dci_bytes_in_block(layout, piece, start, bytes) < bytes))
+        v->fault = dci_min(v->fault, s->offset - behind);
+    set_slot(v, s, dci_slot_for_note(*s->note) | dci_vector_end(layout, data, bytes));
+}
+
 static void send_noted(reviser *v, const site *s)
 {
     const dci_layout *layout = v->r->layout;
     int64_t shift = s->note->shift;
     dci_slot slot = dci_slot_for_note(*s->note);
     if (slot & DCI_SLOT_STAYS) {
-        set_slot(v, s, s->old && *s->old & DCI_SLOT_STAYS ? *s->old : slot);
+        set_slot(v, s, s->old && *s->old & DCI_SLOT_STAYS && !dci_is_left_behind(slot) && !dci_is_left_behind(*s->old) ? *s->old : slot);
+        return;
+    }
+    if (s->note->vector_word > DCI_VECTOR_DATA) {
+        send_vector_end(v, s);
         return;
     }
     slot |= dci_translate(layout, s->value, shift);
@@ -85,7 +107,7 @@ static void send_noted(reviser *v, const site *s)
         /* It may have moved to the end of a block that nothing pointed past before. */
         uintptr_t address = s->value + (uint64_t)shift;
         unsigned roles = empty_roles_at(&v->r->findings->extents, address);
-        if (roles & (1u << DCI_ROLE_REF | 1u << DCI_ROLE_EMPTY) &&
+        if (roles & (1u << DCI_ROLE_REF | 1u << DCI_ROLE_EMPTY) && !s->note->vector_word &&
             dci_piece_of(layout, address - 1, NULL))
             slot |= dci_translate(layout, s->value, shift - 1);
         else if (s->note->kind == DCI_NOTE_FOLLOWED &&
@@ -169,7 +191,9 @@ static void return_noted(reviser *v, const site *s)
     bool same_kind = s->old && !((*s->old ^ slot) & DCI_SLOT_STAYS);
     bool shifted = same_kind && ((*s->old | slot) & DCI_SLOT_KIND) == DCI_SLOT_SECTION;
     dci_slot_change change;
-    if (same_kind && (!shifted || s->value == dci_slot_value(*s->old, v->r->placement.base)))
+    if (dci_is_left_behind(slot))
+        set_slot(v, s, slot);
+    else if (same_kind && (!shifted || s->value == dci_slot_value(*s->old, v->r->placement.base)))
         return_by_value(v, s, *s->old);
     else if (kind == DCI_NOTE_SCRATCH)
         return_by_value(v, s, slot);
@@ -184,6 +208,14 @@ static void return_noted(reviser *v, const site *s)
 static void bring_back(reviser *v, const site *s)
 {
     const dci_slot_revision *r = v->r;
+    if (s->note && dci_has_flipped(s->note->raw_answer, s->old)) {
+        v->flipped = dci_min(v->flipped, s->offset);
+        return;
+    }
+    if (s->note && s->note->raw_answer >= DCI_SAID_RAW) {
+        set_plain_bytes(v, s);
+        return;
+    }
     if (s->note && s->note->kind != DCI_NOTE_UNKNOWN) {
         return_noted(v, s);
         return;
@@ -208,12 +240,14 @@ static void revise_site(reviser *v, site *s, const dci_piece *piece)
     const char *view = (const char *)(s->host = dci_source_in(piece, s->offset));
     if (r->copy && !(dci_piece_flags(piece) & r->returning))
         return;
-    if (r->copy &&
-        r->copy->see(r->copy, r->placement.base + s->offset, sizeof(void *), &view) != DCI_YES) {
+    const bool is_noted = s->note && s->note->kind != DCI_NOTE_UNKNOWN;
+    const size_t bytes = dci_slot_bytes(s->note ? dci_slot_for_note(*s->note) : *s->old);
+    if (r->copy && r->copy->see(r->copy, r->placement.base + s->offset, bytes, &view) != DCI_YES) {
         v->status = r->copy->refusal;
         return;
     }
-    s->value = dci_load_address(view);
+    s->tag_mask = is_noted ? dci_noted_tag_mask(r->catalog, s->note) : dci_tag_mask_at(r->table, s->offset);
+    s->value = bytes == sizeof(void *) ? dci_load_address(view) & ~s->tag_mask : 0;
     (r->copy ? bring_back : send)(v, s);
 }
 
@@ -250,8 +284,8 @@ dc_status dci_revise_slots(dci_slot_revision *r)
 {
     dci_range range = r->range;
     r->changes.count = 0;
-    r->fault = DCI_NO_FAULT;
-    r->needs_walk = false;
+    r->fault = r->flipped = DCI_NO_FAULT;
+ r->needs_walk = false;
     if (range.to - range.from < sizeof(void *))
         return DC_OK;
     int threads = r->copy && !r->copy->concurrent
@@ -259,12 +293,13 @@ dc_status dci_revise_slots(dci_slot_revision *r)
                       : dci_threads_for(r->options->threads, range.to - range.from, PARALLEL_BYTES);
     reviser revisers[threads];
     for (int i = 0; i < threads; i++)
-        revisers[i] = (reviser){.r = r, .fault = DCI_NO_FAULT};
+        revisers[i] = (reviser){.r = r, .fault = DCI_NO_FAULT, .flipped = DCI_NO_FAULT};
     dci_parallel(threads, dci_divide_up(range.to, PART_BYTES) - range.from / PART_BYTES,
                  revise_part, revisers);
     dc_status status = DC_OK;
     for (reviser *v = revisers; v < revisers + threads; v++) {
-        r->fault = dci_min(r->fault, v->fault);
+        r->flipped = dci_min(r->flipped, v->flipped);
+ r->fault = dci_min(r->fault, dci_min(v->fault, v->flipped));
         r->needs_walk |= v->needs_walk;
         if (!status)
             status = DCI_APPEND(&r->changes, v->changes.data, v->changes.count) ? v->status

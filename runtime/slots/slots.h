@@ -14,6 +14,9 @@ bool dci_settle_notes(dci_notes *notes, const dci_layout *layout, uintptr_t base
                       const dci_options *options);
 /* The slot's kind and flags, without its position or target. */
 dci_slot dci_slot_for_note(dci_note note);
+/* The slot for either end of a vector whose elements take `bytes`, without its position. It is NULL
+ * if that is garbage, as in an optional that is not engaged. */
+dci_slot dci_vector_end(const dci_layout *layout, dci_slot data, uint64_t bytes);
 
 /* ---- list.c ---- */
 
@@ -26,6 +29,15 @@ bool dci_list_slots(dci_slot_table *table, const dci_layout *layout, dci_slot_bi
 
 #define DCI_NO_FAULT UINT64_MAX
 
+#define DCI_FLIPPED_REASON "a kernel has changed the result of its DC_RAW_IF"
+
+/* Whether a DC_RAW_IF says otherwise than when `old`, which may be NULL, last travelled. */
+static inline bool dci_has_flipped(dci_raw_answer answer, const dci_slot *old)
+{
+    return old ? answer == DCI_SAID_RAW || (answer == DCI_SAID_RAW_IF_SET && *old & DCI_SLOT_POINTS)
+               : answer == DCI_SAID_POINTER;
+}
+
 /* Where a mirror lies on the device. */
 typedef struct {
     uintptr_t base; /* the address of offset 0 */
@@ -35,6 +47,7 @@ typedef struct {
 } dci_placement;
 
 typedef struct {
+    const dci_catalog *catalog;
     const dci_layout *layout;
     const dci_slot_table *table;
     const dci_options *options;
@@ -49,6 +62,7 @@ typedef struct {
     /* The results. */
     dci_slot_changes changes;
     uint64_t fault;  /* the first slot whose pointer the other side has no address for */
+    uint64_t flipped; /* the first whose DC_RAW_IF a kernel has changed */
     bool needs_walk; /* a pointer's value alone does not say what it means */
 } dci_slot_revision;
 

@@ -11,7 +11,7 @@ bool dci_slot_table_init(dci_slot_table *table, uint64_t bytes, size_t count)
     uint64_t *words = dci_allocate((tile_count + 1 + count) * sizeof *words);
     *table = (dci_slot_table){0};
     if (words)
-        *table = (dci_slot_table){words, words + tile_count + 1, tile_count, count, NULL, 0};
+        *table = (dci_slot_table){words, words + tile_count + 1, tile_count, count, .moved = NULL};
     return words;
 }
 
@@ -21,6 +21,7 @@ void dci_slot_table_free(dci_slot_table *table)
         DCI_FREE(&table->moved[tile]);
     dci_free(table->moved);
     dci_free(table->tiles);
+    dci_ordered_free(&table->tag_masks);
     *table = (dci_slot_table){0};
 }
 
@@ -84,6 +85,17 @@ dci_slot *dci_slot_at(const dci_slot_table *table, uint64_t offset)
     return slot < tile.data + tile.count && !((*slot ^ offset) & DCI_SLOT_POSITION) ? slot : NULL;
 }
 
+void dci_write_word(char *out, dci_range range, dci_range word, uint64_t value, uint64_t kept)
+{
+    for (uint64_t at = dci_max(word.from, range.from); at < dci_min(word.to, range.to); at++) {
+        const unsigned shift = 8 * (unsigned)(at - word.from);
+        unsigned char *byte = (unsigned char *)out + (at - range.from);
+        const unsigned char wanted = (unsigned char)((value & ~kept) >> shift | (*byte & kept >> shift));
+        if (*byte != wanted)
+            *byte = wanted;
+    }
+}
+
 static bool move_tile(dci_slot_table *table, uint64_t offset, size_t more)
 {
     if (!table->moved &&
@@ -98,6 +110,10 @@ static bool move_tile(dci_slot_table *table, uint64_t offset, size_t more)
 /* The changes to one tile stand together. */
 bool dci_reserve_slots(dci_slot_table *table, const dci_slot_changes *changes)
 {
+    DCI_EACH (change, changes)
+        if (change->tag_mask && !dci_ordered_find(&table->tag_masks, change->offset) &&
+            !dci_ordered_add(&table->tag_masks, (dci_entry){.key = change->offset}))
+            return false;
     for (size_t first = 0, end; first < changes->count; first = end) {
         uint64_t offset = changes->data[first].offset;
         bool resizes = false;
@@ -132,6 +148,12 @@ static void exchange(dci_slot_table *table, dci_slot_change *change)
     table->pointers -= (before & DCI_SLOT_POINTS) != 0;
     change->slot = before;
     change->is_slot = old;
+    dci_entry *entry = dci_ordered_find(&table->tag_masks, change->offset);
+    if (entry) {
+        const uint64_t tag_mask = entry->number;
+        entry->number = change->tag_mask;
+        change->tag_mask = tag_mask;
+    }
 }
 
 void dci_exchange_slots(dci_slot_table *table, dci_slot_changes *changes)

@@ -3,7 +3,8 @@
 #ifndef DCI_SLOT_TABLE_H
 #define DCI_SLOT_TABLE_H
 
-#include "base/array.h"
+#include "base/ordered.h"
+#include "base/ranges.h"
 #include "slot.h"
 
 typedef DCI_ARRAY_OF(dci_slot) dci_tile;
@@ -16,6 +17,8 @@ typedef struct {
     /* By tile, or NULL. A tile that gains or loses a slot moves here, so that no other has to. */
     dci_tile *moved;
     uint64_t pointers; /* slots that are not NULL */
+    dci_ordered tag_masks; /* by offset. A slot's word says nothing of its tag, which is data */
+    bool has_bare_tags; /* in place of those: the source is an image, whose slots hold only tags */
 } dci_slot_table;
 
 /* Room for `count` slots in a copy of `bytes`; neither array is filled. False if no memory. */
@@ -41,16 +44,20 @@ dci_slot_cursor dci_slots_from(const dci_slot_table *table, uint64_t from, uint6
 /* The slow half of dci_next_slot: moves to the next tile that has slots, if there is one. */
 bool dci_next_tile(dci_slot_cursor *cursor);
 
+static inline bool dci_has_next_slot(dci_slot_cursor *cursor)
+{
+    return cursor->next != cursor->end || dci_next_tile(cursor);
+}
+
 /* Also the slot that starts before the range and reaches into it. */
 static inline dci_slot_cursor dci_slots_over(const dci_slot_table *table, uint64_t from,
                                              uint64_t to)
 {
-    return dci_slots_from(table, from - dci_min(from, sizeof(void *) - 1), to);
-}
-
-static inline bool dci_has_next_slot(dci_slot_cursor *cursor)
-{
-    return cursor->next != cursor->end || dci_next_tile(cursor);
+    dci_slot_cursor cursor = dci_slots_from(table, from - dci_min(from, sizeof(void *) - 1), to);
+    while (dci_has_next_slot(&cursor) &&
+           cursor.tile_start + (*cursor.next & DCI_SLOT_POSITION) + dci_slot_bytes(*cursor.next) <= from)
+        cursor.next++;
+    return cursor;
 }
 
 static inline bool dci_next_slot(dci_slot_cursor *cursor)
@@ -62,6 +69,12 @@ static inline bool dci_next_slot(dci_slot_cursor *cursor)
     return true;
 }
 
+/* The offset behind the cursor's slot. */
+static inline uint64_t dci_slot_end(const dci_slot_cursor *cursor)
+{
+    return cursor->offset + dci_slot_bytes(*cursor->slot);
+}
+
 /* The slot that starts at this offset, or NULL. */
 dci_slot *dci_slot_at(const dci_slot_table *table, uint64_t offset);
 
@@ -70,9 +83,41 @@ static inline bool dci_is_scratch_slot(dci_slot slot)
     return (slot & DCI_SLOT_KIND) == DCI_SLOT_SCRATCH;
 }
 
+/* The bits of the slot at this offset that are data. */
+static inline uint64_t dci_tag_mask_at(const dci_slot_table *table, uint64_t offset)
+{
+    const dci_entry *entry = table->tag_masks.count ? dci_ordered_find(&table->tag_masks, offset) : NULL;
+    return entry ? entry->number : table->has_bare_tags ? UINT64_MAX : 0;
+}
+
+#define DCI_COLLISION_REASON "in the copy, its address would have bits of its DC_TAGGED set. Align its target"
+
+static inline bool dci_collides(dci_slot slot, uint64_t tag_mask)
+{
+    return slot & DCI_SLOT_POINTS && (uint16_t)((uint64_t)dci_slot_target(slot) & tag_mask);
+}
+
+/* The tag of the host's pointer at this address. */
+static inline uint64_t dci_tag_at(uintptr_t host, uint64_t tag_mask)
+{
+    return tag_mask ? dci_load_address((const void *)host) & tag_mask : 0;
+}
+
+/* For a slot that has no mask yet. False if there is no memory. */
+static inline bool dci_add_tag_mask(dci_slot_table *table, uint64_t offset, uint64_t tag_mask)
+{
+    return !tag_mask || dci_ordered_add(&table->tag_masks, (dci_entry){offset, 0, {.number = tag_mask}});
+}
+
+/* `out` has the bytes of `range`. As far as it has those of `word`, this gives them `value`, but for
+ * the bits in `kept`. It writes no byte that would stay as it is, since that may be read-only. */
+void dci_write_word(char *out, dci_range range, dci_range word, uint64_t value, uint64_t kept);
+
 /* The slot, pointing where `target` does. */
 static inline dci_slot dci_retarget(dci_slot slot, dci_slot target)
 {
+    if (dci_is_left_behind(slot))
+        return slot;
     return (slot & (DCI_SLOT_POINTS - 1)) | (target & ~(dci_slot)(DCI_SLOT_POINTS - 1));
 }
 
@@ -83,6 +128,7 @@ typedef struct {
     bool is_slot;    /* else they are plain bytes */
     uintptr_t host;  /* on the way back: the address of the host's pointer, or 0 to leave it */
     uintptr_t value; /* and its new value */
+    uint64_t tag_mask;
 } dci_slot_change;
 typedef DCI_ARRAY_OF(dci_slot_change) dci_slot_changes;
 

@@ -120,7 +120,7 @@ static const char *host_slot(dci_copy_source *copy, const dci_slot_cursor *at)
 {
     if ((*at->slot & (DCI_SLOT_KIND | DCI_SLOT_IN_UNION)) != DCI_SLOT_HOST)
         return NULL;
-    return on_host(copy, dci_source_at(copy->layout, at->offset), sizeof(void *));
+    return on_host(copy, dci_source_at(copy->layout, at->offset), dci_slot_bytes(*at->slot));
 }
 
 /* A count or a tag may be read through a DC_HOST or DC_RAW pointer, as it was on the way out. */
@@ -176,9 +176,12 @@ static dci_answer rebase(dci_copy_source *copy)
     dci_answer answer = take_snapshot(copy, &copy->rebased);
     dci_slot_cursor slots = dci_slots_from(copy->table, 0, bytes);
     while (answer == DCI_YES && dci_next_slot(&slots)) {
+        if (dci_is_left_behind(*slots.slot))
+            continue;
         uintptr_t value = dci_load_address(copy->rebased + slots.offset);
-        if (value &&
-            ((*slots.slot & DCI_SLOT_KIND) == DCI_SLOT_SECTION || value - copy->base < bytes))
+        const uintptr_t address = value & ~dci_tag_mask_at(copy->table, slots.offset);
+        if (address &&
+            ((*slots.slot & DCI_SLOT_KIND) == DCI_SLOT_SECTION || address - copy->base < bytes))
             value += (uintptr_t)copy->rebased - copy->base;
         const void *stayed = host_slot(copy, &slots);
         memcpy(copy->rebased + slots.offset, stayed ? stayed : &value, sizeof value);
@@ -225,11 +228,7 @@ bool dci_rewind_copy_source(dci_copy_source *copy)
     dci_close_copy_source(copy);
     copy->known = copy->fetched = snapshot;
     copy->known_range = (dci_range){0, copy->layout->scratch_start};
-    dci_slot_cursor slots = dci_slots_from(copy->table, 0, copy->known_range.to);
-    while (dci_next_slot(&slots)) {
-        uint64_t value = dci_slot_value(*slots.slot, copy->base);
-        memcpy(snapshot + slots.offset, &value, sizeof value);
-    }
+    dci_write_slots(&(dci_packing){.table = copy->table, .filling = DCI_SLOTS_RELOCATED, .base = copy->base}, copy->known_range, snapshot);
     return true;
 }
 

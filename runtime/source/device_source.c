@@ -91,7 +91,7 @@ static size_t list_links(const dci_shape *shape, size_t at, dci_link *links)
     for (const dci_field *field = shape->fields;
          chased && field < shape->fields + shape->field_count; field++) {
         const dci_member *member = field->member;
-        if (member->when || member->choice_count || field->fixed_count > CHASE_ARRAY)
+        if (member->when || member->raw_if || member->tag_mask || member->choice_count || field->fixed_count > CHASE_ARRAY)
             continue;
         const dci_form *form = field->inner ? NULL : field->forms[field->last];
         bool leads = form && field->last == member->leading && !form->array && form->shape &&

@@ -33,23 +33,34 @@ static void run(job *j, dci_job *do_part)
                  do_part, j);
 }
 
-static void write_slots(const dci_packing *packing, dci_slot_cursor slots, uint64_t from,
-                        uint64_t to, char *out)
+static void write_slots(const dci_packing *packing, dci_slot_cursor slots, dci_range range, char *out)
 {
     /* For all that the compiler knows, each write may change `*packing`. */
     const __auto_type filling = packing->filling;
     const uintptr_t base = packing->base;
+    const bool has_tags = packing->table->tag_masks.count || packing->table->has_bare_tags;
     while (dci_next_slot(&slots)) {
-        if (filling == DCI_SLOTS_CLONED && (*slots.slot & DCI_SLOT_KIND) == DCI_SLOT_HOST)
+        const dci_slot slot = *slots.slot;
+        const bool is_host = (slot & DCI_SLOT_KIND) == DCI_SLOT_HOST;
+        if (is_host && filling == DCI_SLOTS_CLONED && !dci_is_left_behind(slot))
             continue;
-        uint64_t value = filling == DCI_SLOTS_ZEROED ? 0 : dci_slot_value(*slots.slot, base);
-        uint64_t start = dci_max(slots.offset, from),
-                 end = dci_min(slots.offset + sizeof value, to);
-        if (end - start == sizeof value)
-            memcpy(out + (start - from), &value, sizeof value);
-        else
-            memcpy(out + (start - from), (char *)&value + (start - slots.offset), end - start);
+        uint64_t value = filling == DCI_SLOTS_ZEROED ? 0 : dci_slot_value(slot, base);
+        const dci_range word = {slots.offset, is_host ? dci_slot_end(&slots) : slots.offset + sizeof value};
+        if (!has_tags && word.from >= range.from && word.to <= range.to && word.to - word.from == sizeof value) {
+            memcpy(out + (word.from - range.from), &value, sizeof value);
+            continue;
+        }
+        /* An image's slot is taken to be all tag, so the address must join that. */
+        uint64_t tag = 0;
+        dci_copy_overlap(&tag, word, out, range);
+        value |= tag & dci_tag_mask_at(packing->table, word.from);
+        dci_copy_overlap(out, range, &value, word);
     }
+}
+
+void dci_write_slots(const dci_packing *packing, dci_range range, char *out)
+{
+    write_slots(packing, dci_slots_over(packing->table, range.from, range.to), range, out);
 }
 
 /* Copies the pieces from `piece` on into zeros at `out`. Gives the first that ends after `to`. */
@@ -107,7 +118,7 @@ void dci_pack_part(const dci_packing *packing, dci_copiers copiers, dci_range ra
         char *work = copiers.stream == memcpy ? out : tile;
         memset(work, 0, end - from);
         piece = assemble(packing, copiers.small, piece, from, end, work);
-        write_slots(packing, slots, from, end, work);
+        write_slots(packing, slots, (dci_range){from, end}, work);
         if (work == tile)
             copiers.stream(out, tile, end - from);
     }
@@ -153,6 +164,19 @@ static inline void put_back(const job *j, const dci_piece *piece, uint64_t from,
         j->copy.small(host, in, to - from);
 }
 
+/* The tags of the slots at these offsets, as far as those lie in the piece. */
+static void put_back_tags(const job *j, const dci_piece *piece, dci_range range)
+{
+    const dci_ordered *masks = &j->packing->table->tag_masks;
+    dci_ordered_cursor cursor = dci_ordered_from(masks, range.from - dci_min(range.from, sizeof(void *) - 1), 0);
+    for (const dci_entry *tagged; (tagged = dci_ordered_next(&cursor, range.to));) {
+        const dci_range word = {tagged->key, tagged->key + sizeof(void *)};
+        uint64_t value = 0;
+        dci_copy_overlap(&value, word, j->bytes + (range.from - j->from), range);
+        dci_write_word((char *)dci_source_in(piece, range.from), range, word, value, ~tagged->number);
+    }
+}
+
 static void unpack_part(void *state, size_t part, int thread)
 {
     (void)thread;
@@ -160,7 +184,9 @@ static void unpack_part(void *state, size_t part, int thread)
     const job *j = state;
     const dci_layout *layout = j->packing->layout;
     const unsigned moving = j->packing->moving;
-    uint64_t at = part_start(j, part), to = part_start(j, part + 1);
+    const bool has_tags = j->packing->table->tag_masks.count;
+    const uint64_t from = part_start(j, part), to = part_start(j, part + 1);
+    uint64_t at = from;
     const dci_piece *last = dci_pieces_end(layout);
     dci_slot_cursor slots = dci_slots_over(j->packing->table, at, to);
     bool slot_ahead = dci_next_slot(&slots);
@@ -172,9 +198,11 @@ static void unpack_part(void *state, size_t part, int thread)
             dci_prefetch_to_write((const void *)piece[AHEAD].source);
         uint64_t end = dci_min(dci_piece_end(piece), to);
         at = dci_max(at, piece->offset);
+        if (has_tags)
+            put_back_tags(j, piece, (dci_range){dci_max(piece->offset, from), end});
         for (; slot_ahead && slots.offset < end; slot_ahead = dci_next_slot(&slots)) {
             put_back(j, piece, at, slots.offset);
-            at = dci_max(at, slots.offset + sizeof(void *));
+            at = dci_max(at, dci_slot_end(&slots));
         }
         put_back(j, piece, at, end);
     }

@@ -10,7 +10,7 @@ typedef struct {
     bool directed, failed;
 } builder;
 
-enum { KEY_SHAPE, KEY_STRUCT, KEY_NODE, KEY_ROOT };
+enum { KEY_SHAPE, KEY_STRUCT, KEY_NODE, KEY_ROOT, KEY_TAG_MASK };
 
 static void *take(builder *b, size_t count, size_t size)
 {
@@ -51,7 +51,8 @@ static dci_form *add_form(builder *b, dci_form model)
     catalog->has_flexible |= form->flexible;
     catalog->has_out |= form->travel == DCI_BACK;
     catalog->has_one_way |= form->travel == DCI_SEND;
-    catalog->has_nested_inputs |= form->input && (form->shape || form->leads_on);
+    catalog->has_nested_inputs |= form->input && dci_is_walked(form);
+    catalog->has_const_structs |= !form->input && form->travel == DCI_SEND && dci_is_walked(form);
     return form;
 }
 
@@ -64,15 +65,16 @@ static uint32_t find_struct_id(builder *b, const dci_shape *shape)
 }
 
 /* Its fields come later. */
-static const dci_shape *find_shape(builder *b, const dci_type *type, bool input,
+static const dci_shape *find_shape(builder *b, const dci_type *type, bool input, bool is_owned,
                                    dci_residence residence, unsigned travel)
 {
     if (!type || !type->walked)
         return NULL;
+    is_owned |= type->has_destructor && !type->container;
     /* A flexible struct's extent is made by its visit, so each direction needs a visit of its own.
      */
-    const dci_key key = {
-        {KEY_SHAPE, (uintptr_t)type, input, type->flexible ? travel : 0, residence}};
+    const dci_key key = {{KEY_SHAPE, (uintptr_t)type, input | is_owned << 1,
+                          type->flexible ? travel : 0, residence}};
     uint64_t known = dci_table_get(&b->known, &key);
     if (known)
         return (const dci_shape *)known;
@@ -85,6 +87,7 @@ static const dci_shape *find_shape(builder *b, const dci_type *type, bool input,
     *shape = (dci_shape){.type = type,
                          .id = (uint32_t)b->catalog->shapes.count - 1,
                          .input = input,
+                         .is_owned = is_owned,
                          .residence = residence};
     shape->struct_id = dci_needs_ancestors(shape) ? find_struct_id(b, shape) : shape->id;
     if (type->flexible)
@@ -103,7 +106,7 @@ static const dci_form *add_typed_form(builder *b, dci_form form, const dci_type 
 {
     form.type = type;
     form.ends_in_array = type && type->ends_in_array;
-    form.shape = find_shape(b, type, form.input,
+    form.shape = find_shape(b, type, form.input, false,
                             form.residence ? DCI_BELOW_RESIDENT : DCI_NOT_RESIDENT, form.travel);
     form.plain = !form.shape || !form.shape->type->holds_slots;
     if (form.shape && form.shape->whole) {
@@ -205,9 +208,9 @@ static void find_fast_paths(dci_field *field)
     if (!member->level_count || member->when || !is_simple(field, 0))
         return;
     const dci_expression *count = member->levels[0].count;
-    if (!count || count->traits & DC_TRAIT_MEMBER) {
+    if (!count || count->traits & DC_TRAIT_MEMBER || member->is_vector_data) {
         field->direct = field->forms[0];
-        field->direct_count = count;
+        field->direct_count = member->is_vector_data ? NULL : count;
     }
 }
 
@@ -221,8 +224,11 @@ static void add_forms(builder *b, dci_field *field)
     const dci_member *member = field->member;
     dci_catalog *catalog = b->catalog;
     catalog->has_scratch |= member->flags & DC_MEMBER_SCRATCH;
-    catalog->has_remote_counts |= is_remote(member->when);
-    catalog->has_remote_tests |= member->when && !(member->when->traits & DC_TRAIT_LOCAL);
+    catalog->has_remote_tests |= is_remote(member->when) || is_remote(member->raw_if);
+    catalog->has_remote_counts |= catalog->has_remote_tests;
+    catalog->has_raw_if |= member->raw_if != NULL;
+    catalog->has_variants |= catalog->has_raw_if;
+    catalog->has_vectors |= member->is_vector_data;
     field->forms = take(b, member->level_count, sizeof(dci_form *));
     field->choice_forms = take(b, member->choice_count, sizeof(dci_form *));
     for (unsigned level = 0; level < member->level_count; level++) {
@@ -257,15 +263,43 @@ static bool is_formula(const dci_expression *expression)
 /* Whether an expression of the member is more than the name of another. */
 static bool has_formula(const dci_member *member)
 {
-    bool found = is_formula(member->when) || member->choice_count;
+    bool found = is_formula(member->when) || is_formula(member->raw_if) || member->choice_count;
     for (const dci_level *l = member->levels; l < member->levels + member->level_count; l++)
         found |= is_formula(l->count) || is_formula(l->first) || is_formula(l->capacity) ||
                  is_formula(l->reserve);
     return found;
 }
 
+/* A vector owns its elements, but not what they point to. */
+static void find_locks(dci_catalog *catalog, dci_field *field)
+{
+    const dci_type *type = field->owner->type;
+    const bool is_data = type->container && type->container != DC_CONTAINER_OPTIONAL;
+    if (field->member->flags & DC_MEMBER_SCRATCH)
+        return;
+    if (is_data)
+        field->locked_levels = type->container != DC_CONTAINER_SPAN || field->owner->is_owned;
+    else if (field->owner->is_owned)
+        field->locked_levels = field->member->level_count;
+    catalog->has_locks |= field->locked_levels || type->container;
+    catalog->has_locked_sizes |= type->size_member != NULL;
+}
+
+static unsigned number_tag_mask(builder *b, uint64_t mask)
+{
+    __auto_type masks = &b->catalog->tag_masks;
+    if (!mask)
+        return 0;
+    const uint64_t number = intern(b, DCI_KEY(KEY_TAG_MASK, mask), masks->count + 1);
+    b->failed |= number > masks->count && !DCI_PUSH(masks, mask);
+    return (unsigned)number;
+}
+
+/* A vector's ends go with its data. */
 static bool needs_field(const dci_member *member)
 {
+    if (member->level_count && member->levels[0].word == DC_WORD_END)
+        return false;
     if (dci_is_by_value(member) && member->type && member->type->walked)
         return true;
     return dci_is_flexible(member) || dci_holds_slots(member, 0);
@@ -280,7 +314,8 @@ static void add_fields(builder *b, dci_shape *shape)
     dci_field *fields = take(b, count, sizeof *fields);
     shape->fields = fields;
     b->catalog->largest_struct = dci_max(b->catalog->largest_struct, type->size);
-    shape->all_direct = type->kind != DC_KIND_UNION && !dci_needs_ancestors(shape);
+    shape->all_direct =
+        type->kind != DC_KIND_UNION && !dci_needs_ancestors(shape) && !type->size_member;
     b->catalog->has_variants |= type->kind == DC_KIND_UNION && type->holds_slots;
     for (size_t i = 0; i < type->member_count && !b->failed; i++) {
         const dci_member *member = &type->members[i];
@@ -294,7 +329,10 @@ static void add_fields(builder *b, dci_shape *shape)
         for (unsigned level = 0; level < member->leading; level++)
             field->fixed_count *= member->levels[level].length;
         if (dci_is_by_value(member))
-            field->inner = find_shape(b, member->type, is_input(b, field), field->residence, 0);
+            field->inner = find_shape(b, member->type, is_input(b, field), shape->is_owned,
+                                      field->residence, 0);
+        field->tag_number = number_tag_mask(b, member->tag_mask);
+        find_locks(b->catalog, field);
         add_forms(b, field);
         shape->reads_outward |= field->inner || has_formula(member);
         if (!b->failed)
@@ -318,9 +356,12 @@ static void level_slots(const dci_field *field, unsigned level, uint64_t at,
     if (l->word == DC_WORD_ARRAY)
         for (size_t i = 0; i < l->length; i++)
             level_slots(field, level + 1, at + i * l->size, visit, state);
-    else if (l->word != DC_WORD_FLEXIBLE && l->word != DC_WORD_RAW &&
-             !dci_needs_note(member, level))
-        visit(state, at, l->word == DC_WORD_HOST);
+    if (dci_is_array(l->word) || l->word == DC_WORD_RAW || dci_needs_note(member, level))
+        return;
+    visit(state, at, l->word == DC_WORD_HOST, DCI_NO_VECTOR);
+    for (dci_vector_word word = DCI_VECTOR_END;
+         member->is_vector_data && !level && word <= DCI_VECTOR_CAPACITY; word++)
+        visit(state, at + dci_vector_offset(word), false, word);
 }
 
 static void shape_slots(const dci_shape *shape, uint64_t at, dci_slot_visitor *visit, void *state)
@@ -339,11 +380,12 @@ void dci_form_slots(const dci_form *form, uint64_t at, dci_slot_visitor *visit, 
         level_slots(form->field, form->level + 1, at, visit, state);
 }
 
-static void add_to_mask(void *state, uint64_t at, bool host)
+static void add_to_mask(void *state, uint64_t at, bool host, dci_vector_word word)
 {
     dci_form *form = state;
     form->masked &= at % 8 == 0;
     *(host ? &form->host_mask : &form->slot_mask) |= (uint64_t)1 << at / 8;
+    form->end_mask |= (uint64_t)(word != DCI_NO_VECTOR) << at / 8;
 }
 
 /* A tree's `left` and `right` lead to extents that the layout need not tell apart. */
@@ -444,10 +486,11 @@ static void build(builder *b, const dc_root *roots, size_t count)
             dci_form_slots(form, 0, add_to_mask, form);
         find_node(b, form);
     }
-    if (b->failed || !b->directed)
+    if (b->failed)
         return;
     find_cycles(catalog);
-    add_untyped_form(b);
+    if (b->directed)
+        add_untyped_form(b);
 }
 
 dc_status dci_catalog_build(dci_catalog *catalog, const dc_root *roots, size_t count,
@@ -460,6 +503,9 @@ dc_status dci_catalog_build(dci_catalog *catalog, const dc_root *roots, size_t c
     if (!status && dci_max(catalog->forms.count, catalog->shapes.count) > DCI_MAX_FORMS)
         status = DCI_FAIL(DC_ERR_LIMIT, "the roots reach more than %d pointer members",
                           (int)DCI_MAX_FORMS);
+    if (!status && catalog->tag_masks.count > DCI_MAX_TAG_MASKS)
+        status = DCI_FAIL(DC_ERR_LIMIT, "the roots reach more than %d different DC_TAGGED masks",
+                          (int)DCI_MAX_TAG_MASKS);
     dci_table_free(&b.known);
     if (status)
         dci_catalog_free(catalog);
@@ -470,6 +516,7 @@ void dci_catalog_free(dci_catalog *catalog)
 {
     DCI_FREE(&catalog->forms);
     DCI_FREE(&catalog->shapes);
+    DCI_FREE(&catalog->tag_masks);
     dci_pool_free(&catalog->pool);
     *catalog = (dci_catalog){0};
 }

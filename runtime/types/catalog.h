@@ -13,7 +13,7 @@
 
 #include "tables.h"
 
-enum { DCI_FORM_BITS = 19, DCI_MAX_FORMS = 1 << DCI_FORM_BITS };
+enum { DCI_FORM_BITS = 19, DCI_MAX_FORMS = 1 << DCI_FORM_BITS, DCI_MAX_TAG_MASKS = 255 };
 
 /* Which ways bytes travel. */
 enum {
@@ -73,7 +73,7 @@ typedef struct dci_form {
     size_t align, forced_align;
     /* If an element is at most 64 whole words: a bit for each word that dci_form_slots reports. */
     bool masked;
-    uint64_t slot_mask, host_mask;
+    uint64_t slot_mask, host_mask, end_mask;
 } dci_form;
 
 /* A member that holds pointers or is a flexible array. */
@@ -87,8 +87,10 @@ struct dci_field {
     const dci_form **forms; /* by level; NULL where a level leads to no extent */
     const dci_form **choice_forms;
     dci_residence residence;
-    /* A field is direct if it is one pointer to one element, or to as many as a plain member says,
-     * with no more to decide. Then this is its form. */
+    unsigned locked_levels; /* see dci_is_locked */
+    unsigned tag_number;    /* its place among the catalog's `tag_masks`, plus one; or 0 */
+    /* A field is direct if it is one pointer to one element, or to as many as a plain member or a
+     * vector's end says, with no more to decide. Then this is its form. */
     const dci_form *direct;
     const dci_expression *direct_count;
 };
@@ -98,6 +100,7 @@ struct dci_shape {
     uint32_t id;
     uint32_t struct_id; /* the same in all shapes of a struct that uses DC_UP */
     bool input;
+    bool is_owned; /* it is a class with a destructor, or one holds it by value */
     dci_residence residence;
     bool is_finite;        /* nothing that it leads to can lead back to itself */
     bool reads_outward;    /* an expression in it may read a struct that holds it by value */
@@ -114,12 +117,16 @@ typedef struct {
     const dci_form **root_forms;
     const dci_form *untyped; /* in a mirror: for bytes that no pointer reaches any more */
     size_t largest_struct;   /* of those that need a visit */
+    DCI_ARRAY_OF(uint64_t) tag_masks; /* those of the DC_TAGGED members, each once */
     bool has_host, has_section, has_scratch, has_resident, has_reserve, has_flexible;
-    bool has_terminated;
+    bool has_terminated, has_vectors, has_raw_if;
+    bool has_locks;         /* see dci_is_locked */
+    bool has_locked_sizes;  /* some containers have a `size_member` */
+    bool has_const_structs; /* some extents with pointers don't come back, though no DC_IN says so */
     bool has_out;           /* some extents are not sent */
     bool has_one_way;       /* some don't come back */
     bool has_nested_inputs; /* some of those below a DC_IN hold pointers */
-    bool has_variants;      /* the data says which bytes are slots: unions, DC_AS_IF */
+    bool has_variants;      /* the data says which bytes are slots: unions, DC_AS_IF, DC_RAW_IF */
     bool has_remote_tests;  /* a DC_WHEN may not be safe to ask, so some tags go unread */
     bool has_remote_counts; /* an expression may read outside the struct that holds its member */
 } dci_catalog;
@@ -145,6 +152,13 @@ static inline bool dci_guards(const dci_field *field, unsigned level)
            field->residence == DCI_SAID_RESIDENT;
 }
 
+/* A pointer is *locked* if a destructor will free what it holds: it is a container's own, or a
+ * followed one of a class with a destructor. No way back may change it. */
+static inline bool dci_is_locked(const dci_field *field, unsigned level)
+{
+    return level < field->locked_levels && !dci_ends_levels(field->member->levels[level].word);
+}
+
 static inline bool dci_needs_ancestors(const dci_shape *shape)
 {
     return shape && shape->type->ups && shape->type->ups[0];
@@ -159,10 +173,28 @@ static inline bool dci_needs_gap(const dci_form *form)
 /* Whether the form alone can't say what this level's slots hold, so that the walk must note it. */
 static inline bool dci_needs_note(const dci_member *member, unsigned level)
 {
-    return member->flags & DC_MEMBER_SCRATCH || member->levels[level].word == DC_WORD_SECTION;
+    return member->flags & (DC_MEMBER_SCRATCH | DC_MEMBER_LEFT_BEHIND) ||
+           member->levels[level].word == DC_WORD_SECTION ||
+           (level == member->leading && (member->tag_mask || member->raw_if));
 }
 
-typedef void dci_slot_visitor(void *state, uint64_t at, bool host);
+/* A std::vector is three slots in a row. In a copy, the second and third both point past its last
+ * element, so they follow from the first and the size. */
+typedef enum { DCI_NO_VECTOR, DCI_VECTOR_DATA, DCI_VECTOR_END, DCI_VECTOR_CAPACITY } dci_vector_word;
+
+/* How far the word lies from the start of its vector. */
+static inline size_t dci_vector_offset(dci_vector_word word)
+{
+    return (word - DCI_VECTOR_DATA) * sizeof(void *);
+}
+
+/* Of the elements of the vector at `view`. It may be garbage. */
+static inline uint64_t dci_vector_bytes(const void *view)
+{
+    return dci_load_address((const char *)view + sizeof(void *)) - dci_load_address(view);
+}
+
+typedef void dci_slot_visitor(void *state, uint64_t at, bool host, dci_vector_word word);
 /* Reports each slot of an element at `at` that is in no union and needs no note. */
 void dci_form_slots(const dci_form *form, uint64_t at, dci_slot_visitor *visit, void *state);
 

@@ -114,6 +114,30 @@ static dci_member read_member(reading *r, const dc_member *m, const dc_member_ex
                         .choice_count = m->choice_count};
 }
 
+/* What stays behind whole reads as one DC_HOST pointer of any length. So does the count of a
+ * shared_ptr, which not even a clone may share. */
+static void complete_member(const dci_type *owner, dci_member *member)
+{
+    static const dci_level on_host = {.word = DC_WORD_HOST};
+    const bool is_first = member == owner->members;
+    member->is_vector_data = owner->container == DC_CONTAINER_VECTOR && is_first;
+    if (owner->container == DC_CONTAINER_SHARED && !is_first)
+        member->flags |= DC_MEMBER_LEFT_BEHIND;
+    if (member->flags & DC_MEMBER_LEFT_BEHIND && member->size) {
+        member->levels = &on_host;
+        member->level_count = 1;
+        member->leading = 0;
+    }
+}
+
+static const dci_member *size_member_of(const dci_type *type)
+{
+    const bool has_one = type->container == DC_CONTAINER_STRING ||
+                         type->container == DC_CONTAINER_SPAN ||
+                         type->container == DC_CONTAINER_OPTIONAL;
+    return has_one && type->member_count > 1 ? &type->members[1] : NULL;
+}
+
 bool dci_holds_slots(const dci_member *member, unsigned level)
 {
     while (level < member->level_count && dci_is_array(member->levels[level].word))
@@ -124,16 +148,17 @@ bool dci_holds_slots(const dci_member *member, unsigned level)
 }
 
 /* Each type is summed up once, however many others hold it. */
-static void summarize(dci_type *type)
+void dci_summarize(dci_type *type)
 {
     if (type->summarized)
         return;
     type->summarized = true;
+    type->size_member = size_member_of(type);
     for (size_t i = 0; i < type->member_count; i++) {
         const dci_member *member = &type->members[i];
         dci_type *held = dci_is_by_value(member) ? (dci_type *)member->type : NULL;
         if (held)
-            summarize(held);
+            dci_summarize(held);
         const dci_type *lone = member->level_count ? NULL : held;
         if (member->offset + member->size == type->size)
             type->ends_in_array |= member->leading || (lone && lone->ends_in_array);
@@ -141,7 +166,7 @@ static void summarize(dci_type *type)
             continue;
         type->holds_slots |= dci_holds_slots(member, 0);
         type->has_variable_slots |= (type->holds_slots && type->kind == DC_KIND_UNION) ||
-                                    (held && held->has_variable_slots);
+                                    member->raw_if || (held && held->has_variable_slots);
         type->has_conditions |=
             member->when || member->choice_count || (held && held->has_conditions);
         for (unsigned level = 0; level < member->level_count; level++) {
@@ -169,12 +194,13 @@ const dci_type *dci_read_type(dci_table_reader *reader, const dc_type *table)
         waiting_type next = r.met.data[t];
         dci_member *members = take(&r, next.type->member_count, sizeof *members);
         next.type->members = members;
-        for (size_t i = 0; members && i < next.type->member_count; i++)
-            members[i] =
-                read_member(&r, &next.members[i], next.extras ? &next.extras[i] : &no_extra);
+        for (size_t i = 0; members && i < next.type->member_count; i++) {
+            members[i] = read_member(&r, &next.members[i], next.extras ? &next.extras[i] : &no_extra);
+            complete_member(next.type, &members[i]);
+        }
     }
     for (size_t t = 0; t < r.met.count && !reader->failed; t++)
-        summarize(r.met.data[t].type);
+        dci_summarize(r.met.data[t].type);
     DCI_FREE(&r.met);
     return reader->failed ? NULL : root;
 }

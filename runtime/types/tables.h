@@ -33,6 +33,7 @@ typedef struct {
     const dci_level *levels;
     unsigned level_count;
     unsigned leading; /* the array levels before the first pointer */
+    bool is_vector_data; /* the two words behind it are its vector's ends */
     const dci_expression *when, *raw_if;
     uint64_t tag_mask;
     const char *const *former_names;
@@ -59,6 +60,7 @@ struct dci_type {
     bool has_variable_slots; /* a kernel can change how they read: in a union, or a DC_SECTION */
     bool has_conditions;     /* or what they lead to: DC_CAPACITY, DC_WHEN, DC_AS_IF */
     size_t head_bytes;       /* up to its flexible array, or else its size */
+    const dci_member *size_member; /* of a container: a number that says how much it holds */
 };
 
 /* Reads types into a pool, each once. Starts as zeros, but for `pool`. */
@@ -72,6 +74,9 @@ typedef struct {
 const dci_type *dci_read_type(dci_table_reader *reader, const dc_type *table);
 /* Likewise for the elements of a root. NULL for plain bytes. */
 const dci_type *dci_read_root_type(dci_table_reader *reader, const dc_root *root);
+
+/* Works out what follows from a type's members, for one that no generated table describes. */
+void dci_summarize(dci_type *type);
 
 /* Refuses tables that are newer than this library. */
 dc_status dci_check_type(const dc_type *type);
@@ -90,12 +95,18 @@ static inline bool dci_is_array(dc_word word)
 
 static inline bool dci_ends_levels(dc_word word)
 {
-    return word == DC_WORD_REF || word == DC_WORD_HOST || word == DC_WORD_RAW;
+    return word == DC_WORD_REF || word == DC_WORD_HOST || word == DC_WORD_RAW || word == DC_WORD_END;
 }
 
 static inline bool dci_is_flexible(const dci_member *member)
 {
     return member->level_count && member->levels[0].word == DC_WORD_FLEXIBLE;
+}
+
+/* The bits of the pointers at this level that are data. */
+static inline uint64_t dci_tag_mask_of(const dci_member *member, unsigned level)
+{
+    return level == member->leading ? member->tag_mask : 0;
 }
 
 static inline bool dci_is_by_value(const dci_member *member)

@@ -37,12 +37,20 @@ static inline uint32_t dci_extent_form(dci_extent extent)
 
 /* Where a slot is reached in several ways, the later of these kinds wins. */
 typedef enum {
-    DCI_NOTE_UNKNOWN, /* it is in a union, and nothing says whether its member is active */
+    DCI_NOTE_UNKNOWN, /* no slot, or in a union where nothing says which member is active */
     DCI_NOTE_HOST,
     DCI_NOTE_UNFOLLOWED,
     DCI_NOTE_SCRATCH,
     DCI_NOTE_FOLLOWED,
 } dci_note_kind;
+
+/* What a DC_RAW_IF has said. No kernel may change that. */
+typedef enum {
+    DCI_UNASKED,
+    DCI_SAID_POINTER,
+    DCI_SAID_RAW,
+    DCI_SAID_RAW_IF_SET, /* by a test that is not asked of a NULL pointer */
+} dci_raw_answer;
 
 /* A note says how one slot reads, where the form of its extent can't: in a union, for one. */
 typedef struct {
@@ -50,9 +58,28 @@ typedef struct {
     uint64_t kind : 3;
     uint64_t in_union : 1; /* a kernel can make it plain bytes, by changing a tag */
     uint64_t section : 1;
-    int64_t shift : 59; /* the bytes from where it points to its extent */
+    uint64_t raw_answer : 2;
+    uint64_t vector_word : 2;
+    uint64_t tag_number : 8; /* as in dci_field */
+    /* The bytes from where it points to its extent. For DCI_NOTE_HOST, those that are left behind. */
+    int64_t shift : 47;
 } dci_note;
 typedef DCI_ARRAY_OF(dci_note) dci_notes;
+
+static inline uint64_t dci_noted_tag_mask(const dci_catalog *catalog, const dci_note *note)
+{
+    return note->tag_number ? catalog->tag_masks.data[note->tag_number - 1] : 0;
+}
+
+/* An arrow says which extent one slot leads to. An extent of no bytes has a role as its form, and
+ * means that the pointer is not NULL but not followed. A DC_RESERVE has a second arrow, to its
+ * counted elements. */
+typedef struct {
+    uintptr_t slot; /* 0 for the whole of a struct with a flexible array */
+    int64_t shift;  /* of a DC_SECTION */
+    dci_extent extent;
+} dci_arrow;
+typedef DCI_ARRAY_OF(dci_arrow) dci_arrows;
 
 /* Elements that were visited together, and can be visited again without a walk from the roots. */
 typedef struct {
@@ -109,6 +136,7 @@ typedef struct {
     dci_extents extents;
     dci_extents counted; /* the elements in use of each DC_RESERVE, with the form of its room */
     dci_notes notes;
+    dci_arrows arrows;
     dci_scratches scratch; /* by the address of the member; a parent comes before its children */
     dci_ranges unions;     /* with `note_all`, in an existing copy: those whose tag was read */
     dci_runs runs;

@@ -213,6 +213,7 @@ void dci_ask_guide(dci_walker *w, const dci_path *path, dci_edge edge, dci_targe
     edge.form = t->form;
     edge.field = path->field;
     edge.guards = edge.slot && path->field && dci_guards(path->field, path->depth);
+    edge.is_locked = edge.slot && path->field && dci_is_locked(path->field, path->depth);
     edge.context =
         (dci_context){.path = t->form && t->form->leads_on ? path : NULL, .index = t->first};
     if (t->form && !dci_ancestors_for(w, path->frame, t->form->shape, &edge.context.ancestors))

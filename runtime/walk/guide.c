@@ -69,7 +69,7 @@ static dci_frame inner_frame(const dci_frame *outer, const dci_field *field, uin
 static bool field_may_read(const dci_frame *frame, const dci_field *field, const dci_ranges *bytes)
 {
     const dci_member *member = field->member;
-    if (may_read(member->when, frame, bytes) || levels_may_read(member, 0, frame, bytes))
+    if (may_read(member->when, frame, bytes) || may_read(member->raw_if, frame, bytes) || levels_may_read(member, 0, frame, bytes))
         return true;
     for (size_t i = 0; i < member->choice_count; i++)
         if (may_read(member->choices[i].test, frame, bytes))
@@ -87,7 +87,8 @@ static dci_range range_of(const dci_frame *frame, const dci_field *field)
 {
     uintptr_t at = (uintptr_t)frame->base.address + field->offset;
     bool is_open = dci_is_flexible(field->member) || (field->inner && field->inner->whole);
-    return (dci_range){at, is_open ? UINT64_MAX : at + field->member->size};
+    size_t size = field->member->is_vector_data ? field->owner->type->size : field->member->size;
+    return (dci_range){at, is_open ? UINT64_MAX : at + size};
 }
 
 dci_range dci_window_on(const dci_guide *guide, const dci_frame *frame, const dci_field *field)

@@ -11,7 +11,8 @@
 /* An edge is one slot, and the extent that its pointer leads to. */
 typedef struct {
     uintptr_t slot; /* 0 for the whole of a struct with a flexible array */
-    uintptr_t value, start;
+    uintptr_t value, start; /* without the bits of `tag_mask` */
+    uint64_t tag_mask;
     uint64_t bytes, used; /* of all elements, and of the counted ones */
     int64_t shift;
     const dci_form *form;   /* NULL if the pointer is NULL, DC_HOST or scratch */
@@ -19,6 +20,11 @@ typedef struct {
     dci_note_kind kind;
     bool in_union, section;
     bool guards; /* the member says DC_RESIDENT of this very pointer */
+    bool is_locked;
+    dci_raw_answer raw_answer;
+    dci_vector_word vector_word;
+    /* With `shows_sizes`, if the edge stands for the size of a container: a view of its `bytes`. */
+    const char *size_view;
     /* What a visit of the elements needs. It is good only until the guide returns. */
     dci_context context;
 } dci_edge;

@@ -35,7 +35,8 @@ static void append_member(char *name, const dci_path *path)
     const dci_member *member = path->field->member;
     if (path->frame->element != DCI_UNNUMBERED)
         dci_append_text(name, "[%" PRId64 "]", path->frame->element);
-    if (*member->name)
+    /* A container's own members are not in the user's source. */
+    if (*member->name && !path->frame->shape->type->container)
         dci_append_text(name, ".%s", member->name);
     for (unsigned level = 0; level < dci_min(path->depth, DCI_INDICES); level++)
         if (member->levels[level].word != DC_WORD_ONE)

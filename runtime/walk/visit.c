@@ -18,34 +18,6 @@ static bool put_aside(dci_walker *w, const dci_path *path, uintptr_t at, const c
     return true;
 }
 
-static void record_slot(dci_walker *w, const dci_path *path, uintptr_t slot, dci_note_kind kind,
-                        unsigned state, dci_target *target, const char *view)
-{
-    const dci_member *member = path->field->member;
-    bool noted =
-        kind != DCI_NOTE_UNKNOWN && (state & DCI_IN_UNION || dci_needs_note(member, path->depth));
-    /* A union without any DC_WHEN, such as one of DC_HOST pointers, has no tag to change. */
-    bool has_tag = (state & (DCI_IN_UNION | DCI_UNDECIDED)) == DCI_IN_UNION;
-    bool section = member->levels[path->depth].first;
-    if (w->request->guide) {
-        /* The host's scratch pointer is never read. */
-        uintptr_t value = kind == DCI_NOTE_SCRATCH && !w->source ? 0 : dci_load_address(view);
-        dci_ask_guide(w, path,
-                      (dci_edge){.slot = slot,
-                                 .value = value,
-                                 .kind = kind,
-                                 .in_union = has_tag,
-                                 .section = section},
-                      target);
-    } else if (noted || w->request->note_all) {
-        DCI_WALK_PUSH(w, &w->own.notes, (dci_note){slot, kind, has_tag, section, target->shift});
-    }
-    w->own.saw_unfollowed |= kind == DCI_NOTE_UNFOLLOWED;
-    if (w->request->observer)
-        dci_observe(
-            w, &(dci_observation){path, kind, slot, target->start, target->bytes, target->form});
-}
-
 /* The layout must know where the pointer points, though nothing is copied for it. */
 static void add_empty_extent(dci_walker *w, dci_target *target, dci_role role)
 {
@@ -58,6 +30,11 @@ static void defer_scratch(dci_walker *w, const dci_path *path, uintptr_t slot)
     dci_path *kept = dci_keep_path(&w->own.pool, path);
     if (!kept || !DCI_PUSH(&w->scratch_members, (dci_scratch_member){slot, kept}))
         (void)dci_walk_no_memory(w);
+}
+
+static uintptr_t load_pointer(const dci_path *path, const char *view)
+{
+    return dci_load_address(view) & ~dci_tag_mask_of(path->field->member, path->depth);
 }
 
 static void visit_pointer(dci_walker *w, dci_path *path, uintptr_t slot, const char *view,
@@ -76,7 +53,7 @@ static void visit_pointer(dci_walker *w, dci_path *path, uintptr_t slot, const c
         if (kind == DCI_NOTE_FOLLOWED && w->request->scratch_limit)
             defer_scratch(w, path, slot);
         kind = DCI_NOTE_SCRATCH;
-    } else if ((target.start = dci_load_address(view)) == 0) {
+    } else if ((target.start = load_pointer(path, view)) == 0) {
         /* NULL stays NULL. */
     } else if (kind == DCI_NOTE_UNFOLLOWED || word == DC_WORD_REF) {
         add_empty_extent(w, &target,
@@ -90,7 +67,7 @@ static void visit_pointer(dci_walker *w, dci_path *path, uintptr_t slot, const c
     } else {
         followed = true;
     }
-    record_slot(w, path, slot, kind, state, &target, view);
+    dci_record_slot(w, path, (dci_note){.at = slot, .kind = kind}, state, &target, view);
     if (followed)
         dci_reach(w, path, &target);
 }
@@ -131,6 +108,8 @@ static bool visit_flexible(dci_walker *w, dci_path *path, uintptr_t at, unsigned
         return false;
     if (bytes)
         dci_add_extent(w, start, bytes, top->shape->whole->id);
+    if (bytes && w->request->arrows)
+        dci_keep_arrow(w, 0, &(dci_target){.start = start, .bytes = bytes, .form = top->shape->whole});
     if (array.bytes && !(state & DCI_IN_UNION))
         dci_add_extent(w, at, array.bytes, array.form->id);
     if (w->request->observer)
@@ -153,8 +132,7 @@ static bool apply_when(dci_walker *w, const dci_path *path, uintptr_t at, const 
 {
     const dci_member *member = path->field->member;
     bool undecided = *state & DCI_UNDECIDED, holds = false;
-    bool null = path->depth < member->level_count && !(member->flags & DC_MEMBER_SCRATCH) &&
-                !dci_load_address(view);
+    bool null = path->depth < member->level_count && !(member->flags & (DC_MEMBER_SCRATCH | DC_MEMBER_LEFT_BEHIND)) && !load_pointer(path, view);
     /* The test of a NULL pointer may read what isn't there, so it is not run. The exception is a
      * harmless test in a union, which says whether the zeros are a slot or some other member. */
     if (*state & (DCI_UNFOLLOWED | DCI_TAG_UNKNOWN) ||
@@ -171,13 +149,49 @@ static bool apply_when(dci_walker *w, const dci_path *path, uintptr_t at, const 
     return holds || !undecided;
 }
 
+/* Applies the member's DC_RAW_IF, which reads like a union of a pointer and plain bytes. `outer` is
+ * the state before its DC_WHEN. False if there is no slot to visit for now. */
+static bool apply_raw_if(dci_walker *w, const dci_path *path, uintptr_t at, const char *view,
+                         unsigned outer, unsigned *state)
+{
+    const dci_expression *test = path->field->member->raw_if;
+    const bool is_harmless = test->traits & DC_TRAIT_LOCAL;
+    bool holds = false;
+    if (*state & (DCI_TAG_UNKNOWN | DCI_NOT_RAW) ||
+        (!is_harmless && (outer & DCI_UNFOLLOWED || !dci_load_address(view))))
+        return true;
+    w->strict = w->request->goal == DCI_FIND_SLOTS;
+    bool tested = dci_test(w, path, test, at, &holds);
+    w->strict = false;
+    if (!tested && put_aside(w, path, at, view, outer))
+        return false;
+    if (!holds) {
+        *state |= DCI_NOT_RAW;
+        return true;
+    }
+    /* In a real union the bytes are as those of a member that is not active. */
+    const dci_note raw = {.at = at, .raw_answer = is_harmless ? DCI_SAID_RAW : DCI_SAID_RAW_IF_SET};
+    if (!(*state & DCI_IN_UNION))
+        dci_record_slot(w, path, raw, *state, &(dci_target){0}, view);
+    return false;
+}
+
+static bool apply_tests(dci_walker *w, const dci_path *path, uintptr_t at, const char *view,
+                        unsigned *state)
+{
+    const dci_member *member = path->field->member;
+    const unsigned outer = *state;
+    return (!member->when || apply_when(w, path, at, view, state)) &&
+           (!member->raw_if || apply_raw_if(w, path, at, view, outer, state));
+}
+
 void dci_visit_level(dci_walker *w, dci_path *path, unsigned level, uintptr_t at, const char *view,
                      unsigned state)
 {
     const dci_field *field = path->field;
     const dci_member *member = field->member;
     path->depth = level;
-    if (level == field->member->leading && member->when && !apply_when(w, path, at, view, &state))
+    if (level == member->leading && !apply_tests(w, path, at, view, &state))
         return;
     if (level == member->level_count) {
         const dci_frame *outer = path->frame;
@@ -245,6 +259,8 @@ static void visit_struct(dci_walker *w, const dci_frame *frame, unsigned state)
             !(state & (DCI_UNFOLLOWED | DCI_TAG_UNKNOWN)))
             DCI_WALK_PUSH(w, &w->own.unions, (dci_range){at, at + shape->type->size});
     }
+    if (shape->type->size_member && !(state & (DCI_UNFOLLOWED | DCI_TAG_UNKNOWN)))
+        dci_record_size(w, frame);
     for (const dci_field *field = shape->fields; field < shape->fields + shape->field_count;
          field++)
         if (w->window.to && w->request->guide)

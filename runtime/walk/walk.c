@@ -113,7 +113,8 @@ dci_walker *dci_new_walker(dci_shared_walk *walk)
     unsigned fast_paths = request->options->fast_paths;
     w->source = request->source;
     w->fast = fast_paths & DCI_FAST_ROWS && (!w->source || w->source->trusted_bytes) &&
-              !walk->tracing && !request->note_all && !request->guide;
+              !walk->tracing && !request->note_all && !request->guide &&
+              request->arrows != DCI_ALL_ARROWS;
     w->window = request->window;
     w->lists_nodes = fast_paths & DCI_FAST_NODES && w->fast && !w->source;
     w->keeps_reads = request->runs != DCI_NO_RUNS || request->guide;
@@ -141,6 +142,7 @@ static void merge(dci_walker *w, dci_walker *other)
     DCI_EACH (run, &from->runs)
         run->context += run->context ? (uint32_t)to->contexts.count : 0;
     if (!DCI_APPEND(&to->notes, from->notes.data, from->notes.count) ||
+        !DCI_APPEND(&to->arrows, from->arrows.data, from->arrows.count) ||
         !DCI_APPEND(&to->counted, from->counted.data, from->counted.count) ||
         !DCI_APPEND(&to->unions, from->unions.data, from->unions.count) ||
         !DCI_APPEND(&to->runs, from->runs.data, from->runs.count) ||
@@ -393,6 +395,7 @@ void dci_findings_free(dci_findings *findings)
     DCI_FREE(&findings->extents);
     DCI_FREE(&findings->counted);
     DCI_FREE(&findings->notes);
+    DCI_FREE(&findings->arrows);
     DCI_FREE(&findings->scratch);
     DCI_FREE(&findings->unions);
     DCI_FREE(&findings->runs);

@@ -103,6 +103,14 @@ static inline bool dci_goes_unmeasured(const dci_form *form)
 
 typedef enum { DCI_NO_RUNS, DCI_CHEAP_RUNS, DCI_ALL_RUNS } dci_run_keeping;
 
+typedef enum {
+    DCI_NO_ARROWS,
+    DCI_UNUSUAL_ARROWS, /* of the pointers that are shifted or not followed */
+    DCI_ALL_ARROWS,     /* which turns the fast paths off */
+} dci_arrow_keeping;
+
+typedef struct dci_auditor dci_auditor; /* see record.h */
+
 typedef struct {
     const dci_catalog *catalog;
     const dc_root *roots; /* the catalog's, or the same at other addresses */
@@ -112,6 +120,8 @@ typedef struct {
     dci_source *source;     /* NULL for the host's memory */
     dci_observer *observer; /* makes the walk a trace: one thread, and every path known */
     dci_guide *guide;       /* optional; the walk then has one thread, and finds only scratch */
+    dci_auditor *auditor;   /* optional, for dci_make_record */
+    dci_arrow_keeping arrows;
     dci_goal goal;
     dci_run_keeping runs; /* unless it is DCI_NO_RUNS, the reads are kept too */
     /* If it is not empty: visit the starts as far as they lie at these addresses, and nothing that
@@ -121,6 +131,9 @@ typedef struct {
     /* 0 builds no scratch. Rows are not built for a table that is larger than this. */
     uint64_t scratch_limit;
     bool note_all; /* leave a note for every slot */
+    /* The observer or the guide also meets the bytes that give each container's size, as a slot of
+     * DCI_NOTE_UNKNOWN that has `bytes`. */
+    bool shows_sizes;
 } dci_request;
 
 /* After a failure the findings are empty, and the message has the member's path. */

@@ -21,6 +21,7 @@ enum {
     DCI_IN_UNION = 2,    /* so it needs a note */
     DCI_UNDECIDED = 4,   /* in a union's member that no DC_WHEN has made active yet */
     DCI_TAG_UNKNOWN = 8, /* in a union's member whose DC_WHEN can't be asked */
+    DCI_NOT_RAW = 16, /* its DC_RAW_IF was asked, and does not hold */
 };
 
 /* Shorter arrays of pointers are visited on the spot, and not looked up among the visited. */
@@ -149,6 +150,14 @@ void dci_visit_level(dci_walker *w, dci_path *path, unsigned level, uintptr_t at
 
 /* Visits one member of one of the task's structs. */
 void dci_visit_field(dci_walker *w, const dci_task *task, uint64_t element, const dci_field *field);
+
+/* slot.c: tells all who listen what the bytes at `slot` are. */
+void dci_record_slot(dci_walker *w, const dci_path *path, dci_note slot, unsigned state,
+                     dci_target *target, const char *view);
+/* For a request that asks for arrows. */
+void dci_keep_arrow(dci_walker *w, uintptr_t slot, const dci_target *target);
+/* As dci_record_slot, for the bytes that give the size of a container. */
+void dci_record_size(dci_walker *w, const dci_frame *frame);
 
 /* guide.c: the addresses in a field of the opening under visit that the guide cares for. */
 dci_range dci_window_on(const dci_guide *guide, const dci_frame *frame, const dci_field *field);

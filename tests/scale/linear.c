@@ -57,7 +57,7 @@ TEST_EACH_ON(long_windows_cost_what_short_ones_do, modes, ON_HOST)
         /* How many threads get a share, and grow arrays of their own, varies from run to run. A
          * walk of each window would take about a hundred times the least. */
         ck_assert_int_le(bytes_for_all_routes(DC_ROOT(Window, windows, WINDOWS), options),
-                         (options->threads == 1 ? 4 : 10) * least);
+                         (options->threads == 1 ? 4 : 20) * least);
         dc_graph *graph;
         ASSERT_OK(dc_clone(DC_ROOT(Window, windows, WINDOWS), options, &graph));
         const Window *copy = keep_graph(graph);

@@ -36,7 +36,8 @@ static void rebase(char *snapshot, pool_range arena)
     for (size_t i = 0; i + sizeof(uintptr_t) <= arena.bytes; i++) {
         uintptr_t word;
         memcpy(&word, snapshot + i, sizeof word);
-        if (word - lowest > arena.bytes + 2 * SHIFT_MARGIN)
+        /* The top 16 bits may be a tag. */
+        if ((word << 16 >> 16) - lowest > arena.bytes + 2 * SHIFT_MARGIN)
             continue;
         word += (uintptr_t)snapshot - (uintptr_t)arena.first;
         memcpy(snapshot + i, &word, sizeof word);

@@ -27,6 +27,17 @@ typedef struct {
     dci_expression member; /* that gives the length */
 } column;
 
+/* As a member's size: the pointer is a vector's, whose end gives the length. */
+enum { TO_END = 16 };
+
+/* Of a vector. 0 if its end lies within an element, so that the general path refuses it. */
+static inline uint64_t length_to_end(const char *vector, size_t size)
+{
+    const uint64_t bytes = dci_vector_bytes(vector);
+    const uint64_t length = dci_is_power_of_two(size) ? bytes >> dci_log2(size) : bytes / size;
+    return length * size == bytes ? length : 0;
+}
+
 /* Gives the number that were followed. The last two arguments are mostly constants, and the
  * compiler makes a loop for each such case. */
 static inline __attribute__((always_inline)) uint64_t
@@ -50,7 +61,7 @@ follow_column(dci_walker *w, column c, size_t member_size, bool leads_to_structs
             if (!value)
                 continue;
             const uint64_t length =
-                member_size ? (uint64_t)dci_read_member(c.view, &c.member) : c.length;
+                member_size == TO_END ? length_to_end(c.view, size) : member_size ? (uint64_t)dci_read_member(c.view, &c.member) : c.length;
             if (length - 1 >= longest || !is_usual_address(value))
                 break;
             *found = dci_make_extent(value, length * size, id);
@@ -76,6 +87,8 @@ static inline __attribute__((always_inline)) uint64_t follow(dci_walker *w, colu
         return follow_column(w, c, 4, false);
     case 8:
         return follow_column(w, c, 8, false);
+    case TO_END:
+        return follow_column(w, c, TO_END, false);
     default:
         return follow_column(w, c, c.member.size, false);
     }
@@ -90,6 +103,9 @@ uint64_t dci_follow_rows(dci_walker *w, const char *view, uint64_t count, uint64
 uint64_t dci_follow_member(dci_walker *w, const dci_field *field, uintptr_t at, const char *view,
                            size_t stride, uint64_t count)
 {
+    /* A vector's size needs no read, since its slots keep it. */
+    if (field->member->is_vector_data)
+        return follow(w, (column){view, stride, 0, count, field->direct, .member.size = TO_END});
     if (!field->direct_count)
         return follow(w, (column){view, stride, field->offset, count, field->direct, .length = 1});
     const dci_expression member = *field->direct_count;
