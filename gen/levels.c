@@ -148,7 +148,8 @@ static const Type *build_levels(const Model *model, Resolved *resolved)
     return ((const Dimension *)last(&resolved->dimensions))->type;
 }
 
-static bool can_be_copied(Member *member, const Type *type, const Embedding *embedding)
+static bool can_be_copied(const Model *model, Member *member, const Type *type,
+                          const Embedding *embedding)
 {
     /* A base class and a root have no place for a DC_HOST. */
     const Member *declared = declared_member(member);
@@ -157,7 +158,11 @@ static bool can_be_copied(Member *member, const Type *type, const Embedding *emb
     const Word *cover = embedding ? embedding->cover : NULL;
     const Level *level = innermost_extent(member);
     Location where = level ? level->word->where : member->where;
-    if (type->kind == TYPE_REFERENCE)
+    if (model->program->options->suggest && may_stay &&
+        (refusal || type->kind == TYPE_REFERENCE ||
+         (type->record && !level && !is_worth_following(type))))
+        ((Member *)declared)->must_stay = true;
+    else if (type->kind == TYPE_REFERENCE)
         member_error(member, where,
                      "a reference can't be copied; use a pointer, or leave it behind with DC_HOST");
     else if (type->kind == TYPE_FUNCTION)
@@ -190,7 +195,7 @@ static bool can_be_copied(Member *member, const Type *type, const Embedding *emb
 static Table *table_for_named(Model *model, Member *member, const Type *type,
                               const Embedding *embedding, Location where)
 {
-    if (!can_be_copied(member, type, embedding))
+    if (!can_be_copied(model, member, type, embedding))
         return NULL;
     const Typedef *name = type->typedefs.count ? type->typedefs.items[0] : NULL;
     if (name)
@@ -233,7 +238,7 @@ static void build_target(Model *model, Resolved *resolved, const Type *type)
         return;
     if (extent && !final->declared)
         member->table = table_for_named(model, member, type, &behind, extent->word->where);
-    else if (can_be_copied(member, type, extent ? &behind : &resolved->inner))
+    else if (can_be_copied(model, member, type, extent ? &behind : &resolved->inner))
         member->table = extent || !type->record ? table_for(model, type, &behind, member)
                                                 : embed_table(model, type, resolved->inner, member);
 }

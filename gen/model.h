@@ -99,6 +99,7 @@ struct Member {
     List former_names; /* its DC_WAS words */
     const Word *direction, *resident;
     bool left_behind;        /* all of it, by a DC_HOST; it has neither levels nor a table */
+    bool must_stay;          /* under --suggest: it can't be copied, so it needs DC_HOST */
     bool broken;             /* an error about it was reported */
     const Type *unannotated; /* the first dimension that lacks a word */
 };

@@ -135,10 +135,21 @@ bool ends_in_array(const Type *type)
     return field && record->ends_in_array > 0;
 }
 
+static bool has_refused_base(const Record *record)
+{
+    foreach (const Field, field, record->fields) {
+        const Record *base = *field->name ? NULL : field->type->record;
+        if (base && (base->refusal || has_refused_base(base)))
+            return true;
+    }
+    return false;
+}
+
 bool is_worth_following(const Type *type)
 {
     const Record *record = type->record;
-    return record ? record->complete && !record->refusal && !among(record->name, "FILE _IO_FILE")
+    return record ? record->complete && !record->refusal && !has_refused_base(record) &&
+                        !among(record->name, "FILE _IO_FILE")
                   : type->kind != TYPE_FUNCTION;
 }
 

@@ -176,7 +176,7 @@ bool ends_in_array(const Type *type); /* that may be flexible */
 /* Is it no more than a C type is, in all that it holds by value? Destructors, references, virtual
  * functions, hidden bases and the containers that have any of these are more. */
 bool is_plain(const Type *type);
-/* False for FILE, functions and incomplete types. Only --suggest asks. */
+/* False for FILE, functions, incomplete types and refused classes. Only --suggest asks. */
 bool is_worth_following(const Type *type);
 /* Is the field a last member [], [0] or [1], whose length a DC_COUNT can give? */
 bool may_be_flexible(const Record *record, const Field *field);

@@ -224,7 +224,7 @@ static void add_root(Chooser *chooser, const Typedef *name, Table *table)
         push(&chooser->model->roots, root);
     } else if (root->table != table && root->name->is_tag == name->is_tag &&
                !equal(root->name->spelling, name->spelling)) {
-        if (!rename_both(chooser, root, table))
+        if (!program->options->suggest && !rename_both(chooser, root, table))
             error(name->where,
                   "'%s' and '%s' would be roots of one name; give one a typedef, and choose with "
                   "--type",
@@ -324,7 +324,8 @@ static void add_default_roots(Chooser *chooser)
 {
     const Program *program = chooser->model->program;
     foreach (const Record, record, program->records) {
-        bool to_suggest = program->options->suggest && record->complete && !record->refusal;
+        const Typedef *name = last(&record->names);
+        bool to_suggest = program->options->suggest && name && is_worth_following(name->type);
         if (has_directive_in_input(record) ||
             (record->in_input && (to_suggest || is_annotated(chooser, record))))
             add_record(chooser, record);

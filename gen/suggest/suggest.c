@@ -65,6 +65,9 @@ static bool lacks_extent(const Member *member)
 static const char *line_for(const Siblings *siblings, const Member *member, const char *subject)
 {
     Suggestion suggestion = {0};
+    if (member->must_stay)
+        return format("DC_FIELD(%s, DC_HOST); /* %s; it can't be copied */\n", subject,
+                      describe_type(member->field->type));
     if (holds_system_pointers(member))
         return format("DC_FIELD(%s, DC_RAW); /* %s; its pointers are the system's own */\n",
                       subject, describe_type(member->field->type));
@@ -124,7 +127,8 @@ const char *emit_suggestions(const Model *model)
                     append(&lines, "%s", line_for_container(model->program, declared, subject));
             }
             if (!holder || table->container || !*member->field->name || is_system_private(member) ||
-                (!lacks_extent(member) && !lacks_when(member) && !holds_system_pointers(member)))
+                (!lacks_extent(member) && !lacks_when(member) && !holds_system_pointers(member) &&
+                 !member->must_stay))
                 continue;
             const char *subject = format("%s, %s", holder->spelling, member->path);
             if (!first_time(&done, subject))

@@ -91,6 +91,15 @@ test_a_function_pointer_without_a_word_draws_a_warning() {
     holds out 'DC_HOST (the default for a function)'
 }
 
+test_an_expression_cannot_read_a_pointer_whose_tag_is_in_doubt() {
+    header a.h 'struct In { void *p; };' \
+        'struct A { struct In x, y; char *text DC_COUNT(*(char *)y.p); };' \
+        'DC_FIELD(struct A, x.p, DC_ONE DC_AS(int) DC_TAGGED(1));' \
+        'DC_FIELD(struct A, y.p, DC_BYTES(1));'
+    dcgen_gives 1 a.h
+    holds err "A.text: 'p' is tagged in one place and holds an address in the same bits in another"
+}
+
 test_reports_write_no_file() {
     vector a.h
     dcgen_gives 0 --explain a.h
@@ -112,6 +121,15 @@ test_suggest_looks_through_an_umbrella() {
     header a.h '#include <stdio.h>'
     dcgen_gives 0 --suggest a.h
     holds out 'No struct with a pointer was found'
+}
+
+test_suggest_goes_on_past_what_cannot_be_copied() {
+    header a.hpp 'struct Base { virtual ~Base(); };' 'struct V : Base {};' 'namespace g { struct P { int &r; V v; }; }' \
+        'namespace h { struct P { int *x; int n_x; }; }'
+    dcgen_gives 0 --suggest a.hpp
+    holds out 'DC_FIELD(struct g::P, r, DC_HOST);'
+    holds out 'DC_FIELD(struct g::P, v, DC_HOST);'
+    holds out 'DC_FIELD(struct h::P, x, DC_COUNT(n_x));'
 }
 
 test_type_chooses_the_roots() {
