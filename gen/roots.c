@@ -116,7 +116,7 @@ void attach_directives(const Program *program)
         const char *name = word_name(head->kind), *type = describe_type(directive->type);
         Record *record = directive->type->record;
         if ((record && record->invalid) || head->kind == WORD_GENERATE ||
-            (directive->on_template && record->refusal))
+            (directive->on_template && record && record->refusal))
             continue;
         if (head->problem)
             error(head->where, "%s", head->problem);
