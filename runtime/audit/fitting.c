@@ -37,7 +37,7 @@ static void add_members(search *s, const dci_type *type, const char *at, const c
             continue;
         char name[DCI_NAME_BYTES] = "";
         const size_t length = m->level_count ? m->levels->length : 1;
-        if (m->type->kind == DC_KIND_STRUCT && !m->level_count) {
+        if (m->type->kind == DC_KIND_STRUCT && !m->type->container && !m->level_count) {
             dci_append_text(name, "%s%s%s", prefix, m->name, *m->name ? "." : "");
             add_members(s, m->type, at + m->offset, name, NULL);
         }
@@ -52,7 +52,8 @@ static void add_members(search *s, const dci_type *type, const char *at, const c
 }
 
 /* Tries each product of `factors` more numbers, from number `first` on. */
-static void add_guesses(search *s, uint64_t rest, unsigned factors, size_t first, const char *so_far)
+static void add_guesses(search *s, uint64_t rest, unsigned factors, size_t first,
+                        const char *so_far)
 {
     if (!factors && rest == 1 && s->guesses < MOST_GUESSES)
         dci_append_text(s->text, "%s%s", s->guesses++ ? ", or " : "", so_far);
@@ -80,14 +81,18 @@ void dci_spell_fitting_counts(const dci_path *path, uint64_t count, bool counts_
 {
     search s = {.wanted = count, .text = text};
     *text = '\0';
-    for (size_t i = 0; i < MOST_FRAMES && path && path->frame; i++, path = path->frame->via) {
+    /* The nearest struct that has an answer is the likeliest. */
+    for (size_t frames = 0; frames < MOST_FRAMES && path && path->frame && !s.guesses;
+         path = path->frame->via) {
         const dci_type *type = path->frame->shape->type;
+        if (type->container)
+            continue;
         char prefix[DCI_NAME_BYTES] = "";
-        if (i && *type->name && !type->container)
+        if (frames++ && *type->name)
             dci_append_text(prefix, "%s.", type->name);
         add_members(&s, type, path->frame->view, prefix, path->field->member);
+        guess(&s, count, "");
     }
-    guess(&s, count, "");
     static const char *const sizes[] = {"2", "4", "8"};
     for (unsigned i = 0; counts_bytes && !s.guesses && i < sizeof sizes / sizeof *sizes; i++)
         if (count % (2u << i) == 0)

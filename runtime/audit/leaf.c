@@ -53,7 +53,8 @@ static void enter_member(dci_leaf *leaf, uintptr_t at, const dci_member *member)
     leaf->may_be_stale |= may_have_stale_bytes(leaf->type);
     leaf->array_start = leaf->start += member->offset;
     leaf->array_end = leaf->start + bytes_of(member);
-    dci_append_text(leaf->name, "%s%s", *member->name ? "." : "", member->name);
+    if (*member->name && !leaf->type->container)
+        dci_append_text(leaf->name, ".%s", member->name);
     for (unsigned level = 0; level < member->leading; level++)
         enter_element(leaf, at, member->levels[level].size);
     leaf->is_pointer = !dci_is_by_value(member);

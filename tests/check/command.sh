@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: command.sh DCCHECK MISTAKES MISTAKES_WITH_STATIC_LIBRARY
+# Usage: command.sh DCCHECK MISTAKES MISTAKES_WITH_STATIC_LIBRARY [SCENE]
 # dccheck's findings in mistakes.c, and how it runs programs. $CC is the compiler.
 
 # shellcheck source=tests/gen/lib.sh
@@ -7,6 +7,7 @@ source "$(dirname "$0")/../gen/lib.sh"
 dccheck=$(realpath "$1")
 mistakes=$(realpath "$2")
 with_static_library=$(realpath "$3")
+scene=${4:+$(realpath "$4")}
 export ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}detect_leaks=0
 
 # Usage: gives STATUS COMMAND...
@@ -92,6 +93,12 @@ test_updates_that_overwrite() {
 test_updates_that_skip() {
     judges resident_skipped 0 'warning: Resident.kept\[4321\]: .* an update skips it' \
         'warning: Resident.state\[0\]: an update overwrites'
+}
+
+test_standard_containers() {
+    [[ -n $scene ]] || skip "the C++ program was not built"
+    gives 0 "$dccheck" "$scene"
+    finds 'warning: Scene.handles\[1\]: it holds' 'warning: Scene.pixels: .* width \* height$'
 }
 
 test_the_static_library() {

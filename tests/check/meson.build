@@ -4,6 +4,19 @@ mistakes = executable('mistakes', link_whole: mistakes_code, dependencies: deepc
 mistakes_static = executable('mistakes-static', link_whole: mistakes_code,
   dependencies: deepcopy_static_dep)
 
+# A sanitized build saves the time that this takes to compile.
+scene = []
+if have_cpp and not under_asan
+  scene = executable('scene', 'scene.cpp',
+    custom_target(
+      input: 'scene.hpp',
+      output: ['scene.dc.cpp', 'scene.dc.h'],
+      depfile: 'scene.dc.d',
+      command: dcgen_command),
+    override_options: ['cpp_std=c++17', 'optimization=0'],
+    dependencies: deepcopy_dep)
+endif
+
 # Open MPI refuses root and more ranks than cores.
 check_env = [
   'CC=' + ' '.join(cc.cmd_array()),
@@ -14,7 +27,7 @@ check_env = [
 ]
 foreach backend, settings : test_backends
   test('dccheck-' + backend, find_program('command.sh'),
-    args: [dccheck, mistakes, mistakes_static],
+    args: [dccheck, mistakes, mistakes_static, scene],
     kwargs: settings + {'env': settings['env'] + check_env})
 endforeach
 

@@ -211,6 +211,9 @@ static void innocent(void)
     memcpy(&one->number, (void *)&one, sizeof one->number);
     memcpy(one->name, "text", sizeof "text");
     memcpy(one->name + 8, (void *)&one, sizeof(void *));
+    one->coloured = (uintptr_t)one->pooled | 1;
+    one->only_colour = 1;
+    one->on_device = one->window;
     one->untyped = one->typed;
     *one->typed = (Series){1, NEW(1, float)};
     copy(DC_ROOT(Innocent, one, 1));

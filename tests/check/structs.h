@@ -65,6 +65,9 @@ typedef struct {
         void *pointer DC_RAW;
         uintptr_t bits;
     } either;
+    uintptr_t coloured DC_ONE DC_AS(Link) DC_TAGGED(3), only_colour DC_ONE DC_AS(Link) DC_TAGGED(3);
+    float *on_device DC_RAW_IF(!has_extra) DC_COUNT(room),
+        *not_there DC_RAW_IF(!has_extra) DC_COUNT(room);
 } Innocent;
 
 typedef struct {
