@@ -100,6 +100,8 @@ runtime_sources = files(
   'part/expect.c',
   'part/names.c',
   'part/nearby.c',
+  'part/outlook.c',
+  'part/owners.c',
   'part/reach.c',
   'part/relayout.c',
   'part/returned.c',

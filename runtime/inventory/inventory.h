@@ -69,6 +69,10 @@ typedef struct {
 } dci_held_slot;
 typedef DCI_ARRAY_OF(dci_held_slot *) dci_held_slots;
 
+/* The need of a scratch pointer that has a buffer, but whose counts no walk has read. Every hash is
+ * odd, and 0 would say that the buffer is one which a kernel has moved there. */
+enum { DCI_UNKNOWN_NEED = 2 };
+
 /* A pointer within scratch. */
 typedef struct {
     uint64_t offset;
@@ -110,6 +114,7 @@ typedef struct {
     bool has_lone_counts;    /* some extents have other sizes than the counts that travelled give */
     bool has_empty_pointers; /* or has had: translated ones, whose count of 0 gives no link */
     bool has_risen_counts;   /* one may have left 0 without its pointer */
+    bool has_guessed_counts; /* see the contents' `has_guessed_reads` */
     bool has_stale_links;    /* see links.c */
     bool is_ahead;           /* of the record */
 

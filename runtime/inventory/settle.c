@@ -196,6 +196,7 @@ dc_status dci_settle(dci_record *record, dci_inventory *inventory, dci_range roo
     s.record.layout.root_shared = is_root_shared(inventory, root);
     s.record.layout.counts_can_redirect = record->layout.counts_can_redirect;
     s.record.has_variants = record->has_variants;
+    s.record.contents.has_guessed_reads = record->contents.has_guessed_reads;
     s.record.revisions = record->revisions;
     s.record.stale = record->stale;
     s.record.stale.reach = s.record.stale.directions = s.record.stale.contexts = true;

@@ -59,6 +59,9 @@ static dci_held_extent *hold(taker *t, dci_edge *edge, const dci_piece *piece, u
     bool is_spared = form->terminated && !dci_is_walked(form);
     edge->bytes = is_spared ? terminated_bytes(layout, piece, offset, form)
                             : dci_bytes_in_block(layout, piece, offset, edge->bytes);
+    /* A count that the host has raised and not sent must not take in the extent's neighbour. */
+    if (t->record->stale.counts)
+        edge->bytes = dci_min(edge->bytes, dci_next_seam(layout, offset) - offset);
     edge->used = dci_min(edge->used, edge->bytes);
     dci_held_extent *extent = dci_hold_extent(t->inventory, edge);
     if (!extent)
@@ -66,8 +69,8 @@ static dci_held_extent *hold(taker *t, dci_edge *edge, const dci_piece *piece, u
     extent->offset = offset;
     extent->used = dci_max(extent->used, edge->used);
     extent->measured = is_spared && !t->has_returned;
-    if (extent->travel & DCI_BACK && !(dci_piece_travel(piece) & DCI_BACK))
-        extent->travel = (extent->travel & DCI_SEND) | DCI_BACK_IF_CHANGED;
+    if (!(dci_piece_travel(piece) & DCI_BACK))
+        extent->travel = dci_travel_if_read_only(extent->travel);
     return extent;
 }
 
@@ -145,6 +148,8 @@ static bool add_unlinked_slots(const taker *t)
             continue;
         if (model.word & DCI_SLOT_POINTS && !(model.word & DCI_SLOT_STAYS))
             model.value = dci_source_at(layout, (uint64_t)dci_slot_target(model.word));
+        if (model.word & DCI_SLOT_POINTS && dci_is_scratch_slot(model.word))
+            model.need = DCI_UNKNOWN_NEED;
         dci_held_slot *slot = dci_allocate(sizeof *slot);
         if (!slot || !dci_add_slot(t->inventory, memcpy(slot, &model, sizeof model)))
             return false;
@@ -224,6 +229,7 @@ bool dci_take_counts(dci_inventory *inventory, dci_record *record)
         }
     }
     inventory->revisions = record->revisions;
+    inventory->has_guessed_counts = record->contents.has_guessed_reads;
     inventory->is_ahead = false;
     return true;
 }

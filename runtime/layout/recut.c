@@ -102,12 +102,9 @@ static unsigned room_travel_at(const sweep *s, uint64_t at, uint64_t *until)
     return all;
 }
 
-/* Host memory that was only ever read may be read-only. */
 static unsigned with_care(unsigned travel, unsigned before)
 {
-    return dci_settle_flags(travel & DCI_BACK && !(before & DCI_BACK)
-                                ? (travel & DCI_SEND) | DCI_BACK_IF_CHANGED
-                                : travel);
+    return dci_settle_flags(before & DCI_BACK ? travel : dci_travel_if_read_only(travel));
 }
 
 /* The new flags for the bytes of `piece` from `at` on. Lowers `*until` to where they may change. */

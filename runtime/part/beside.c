@@ -2,92 +2,21 @@
  * plain member. Either way the device could end up with a count beyond an extent.
  *
  * So the structs that the part covers only in part get a second visit, as the device will have
- * them: with the host's bytes where they are sent, and elsewhere with the pointers and counts that
- * last travelled. It meets only the members whose expressions may read what differs. */
-#include "send.h"
-
-#include "base/probe.h"
-#include "source/check.h"
+ * them. It meets only the members whose expressions may read what differs. */
+#include "outlook.h"
 
 #include <inttypes.h>
 
 typedef struct {
     dci_edge_reader reader;
-    dci_source source;
+    dci_outlook outlook;
     dci_sending *sending;
     dci_openings openings;
-    dci_ranges elements; /* of the openings, which the host surely has */
     dci_ranges changed;
     bool has_changed_counts;
-    dci_prober *prober;
 } checker;
 
-/* ---- The source ---- */
-
-static bool is_readable(checker *c, dci_range addresses)
-{
-    if (dci_set_covers(&c->elements, addresses))
-        return true;
-    if (!c->prober)
-        c->prober = dci_pool_take_zeroed(&c->reader.pool, sizeof *c->prober);
-    return c->prober && dci_host_holds(c->prober, addresses.from, addresses.to - addresses.from);
-}
-
-static dci_answer see(dci_source *source, uintptr_t at, size_t bytes, const char **view)
-{
-    checker *c = DCI_OWNER(source, checker, source);
-    const dci_inventory *inventory = c->sending->site->inventory;
-    const dci_ranges *sent = &c->sending->sent;
-    const dci_range addresses = {at, at + bytes};
-    char *out = dci_pool_take_zeroed(&c->reader.pool, bytes);
-    if (!out)
-        return dci_refuse(source, DC_ERR_MEMORY, "can't be read: out of host memory");
-    const bool is_on_host = bytes && is_readable(c, addresses);
-    if (is_on_host)
-        memcpy(out, (const void *)at, bytes);
-    (void)dci_write_counts(inventory, addresses, out);
-    for (size_t i = dci_range_from(sent, at); i < sent->count && sent->data[i].from < addresses.to;
-         i++)
-        dci_copy_overlap(out, addresses, (const void *)sent->data[i].from, sent->data[i]);
-    dci_ordered_cursor cursor = dci_slots_touching(inventory, addresses);
-    for (const dci_held_slot *slot; (slot = dci_next_held_slot(&cursor, addresses.to));) {
-        /* One that travelled as NULL shows as the host has it: a count needs it to be NULL there.
-         * One that is overwritten but was not met is of a union's former member. */
-        bool is_as_recorded =
-            slot->visit == inventory->visit ||
-            (slot->word & DCI_SLOT_POINTS && !dci_set_overlaps(sent, dci_held_addresses(slot)));
-        if (slot->value && is_as_recorded)
-            dci_write_word(out, addresses, dci_held_addresses(slot), slot->value, slot->tag_mask);
-        else if (is_on_host && !(slot->word & DCI_SLOT_IN_UNION))
-            dci_copy_overlap(out, addresses, (const void *)slot->at, dci_held_addresses(slot));
-    }
-    *view = out;
-    return DCI_YES;
-}
-
-static dci_answer pass(dci_source *source, uintptr_t at, const char **view)
-{
-    (void)source;
-    *view = (const char *)at;
-    return DCI_YES;
-}
-
-static bool show(dci_mover *mover, uintptr_t *address, const dci_shape *shape, const char **view)
-{
-    checker *c = DCI_OWNER(mover, checker, reader.mover);
-    return !view || dci_see_for_visit(&c->source, &c->reader.pool, shape,
-                                      (dci_range){*address, *address + shape->type->head_bytes},
-                                      view) == DCI_YES;
-}
-
 /* ---- The guide ---- */
-
-static bool spares(dci_guide *guide, const dci_edge *edge)
-{
-    (void)guide;
-    (void)edge;
-    return true;
-}
 
 static bool reads_changed(const checker *c)
 {
@@ -97,14 +26,15 @@ static bool reads_changed(const checker *c)
     return false;
 }
 
-/* A count that is sent as it last travelled makes nothing worse. */
+/* A count that is sent as it last travelled makes nothing worse, if that value is sure. */
 static bool reads_new_values(const checker *c)
 {
     const dci_inventory *inventory = c->sending->site->inventory;
     for (size_t i = c->reader.own_reads.from; i < c->reader.own_reads.to; i++) {
         dci_range read = c->reader.reads.data[i];
         if (dci_set_overlaps(&c->changed, read) &&
-            (!dci_set_covers(&c->sending->sent, read) || dci_count_differs(inventory, read)))
+            (inventory->has_guessed_counts || !dci_set_covers(&c->sending->sent, read) ||
+             dci_count_differs(inventory, read)))
             return true;
     }
     return false;
@@ -247,7 +177,7 @@ static bool list_changes(checker *c)
             (!has_unsent && !form->flexible && dci_set_covers(&s->sent, elements)))
             continue;
         done = done && DCI_PUSH(&c->openings, *opening) &&
-               dci_add_range(&c->elements, elements.from, elements.to);
+               dci_add_range(&c->outlook.on_host, elements.from, elements.to);
         for (size_t i = dci_range_from(&s->sent, elements.from);
              done && i < s->sent.count && s->sent.data[i].from < elements.to; i++) {
             dci_range part = {dci_max(s->sent.data[i].from, elements.from),
@@ -257,7 +187,7 @@ static bool list_changes(checker *c)
         }
     }
     return done && dci_join_ranges(&c->changed, inventory->options) &&
-           dci_join_ranges(&c->elements, inventory->options);
+           dci_join_ranges(&c->outlook.on_host, inventory->options);
 }
 
 static dc_status check(checker *c)
@@ -268,13 +198,7 @@ static dc_status check(checker *c)
         return DCI_NO_MEMORY();
     if (!c->openings.count)
         return DC_OK;
-    DCI_EACH (opening, &c->openings)
-        if (!dci_move_context(&opening->context, &c->reader.pool, &c->reader.mover))
-            return DCI_NO_MEMORY();
-    dci_request request = s->site->host;
-    request.root_count = 0;
-    request.source = &c->source;
-    dc_status status = dci_read_edges(&c->reader, request);
+    dc_status status = dci_read_outlook(&c->outlook, &c->reader, &c->openings);
     /* The counts that don't suit one another are the device's. Only a DC_RESERVE calls that data.
      */
     DCI_TRY(status == DC_ERR_DATA && !inventory->catalog->has_reserve ? DC_ERR_SHAPE : status);
@@ -298,16 +222,13 @@ static dc_status check(checker *c)
 dc_status dci_check_beside(dci_sending *sending)
 {
     checker c = {
-        .reader = {.guide = {.spares = spares, .openings = &c.openings, .changed = &c.changed},
-                   .mover = {show},
-                   .take = take,
-                   .open_whole = open_whole},
-        .source = {.see = see, .pass = pass},
+        .reader = {.guide = {.changed = &c.changed}, .take = take, .open_whole = open_whole},
         .sending = sending};
+    dci_open_outlook(&c.outlook, sending);
     dc_status status = check(&c);
     dci_close_edge_reader(&c.reader);
     DCI_FREE(&c.openings);
-    DCI_FREE(&c.elements);
+    dci_close_outlook(&c.outlook);
     DCI_FREE(&c.changed);
     return status;
 }

@@ -106,10 +106,8 @@ static dci_held_extent *hold(dci_returning *r, dci_edge *edge)
         dci_cell *cell = dci_extent_at(inventory, dci_is_old, edge->start)->cell;
         (void)dci_set_cell(inventory, extent, cell);
         cell->travel = 0;
-        /* Host memory that was only ever read may be read-only. */
-        if (extent->travel & DCI_BACK &&
-            dci_room_at(inventory, is_writable, edge->start, edge->bytes) < edge->bytes)
-            extent->travel = (extent->travel & DCI_SEND) | DCI_BACK_IF_CHANGED;
+        if (dci_room_at(inventory, is_writable, edge->start, edge->bytes) < edge->bytes)
+            extent->travel = dci_travel_if_read_only(extent->travel);
     }
     if (form->input) {
         extent->visit = extent->is_new ? inventory->visit : extent->visit;

@@ -126,6 +126,19 @@ static bool is_stray(const dci_held_extent *extent)
     return dci_is_unlinked(extent) && !extent->form->residence;
 }
 
+/* A pointer past the count of the part's owner travels too, and another owner may follow it. */
+static bool add_spare_targets(dci_ranges *addresses, const dci_sending *s)
+{
+    DCI_EACH (spare, &s->spare) {
+        dci_ordered_cursor cursor = dci_slots_touching(s->site->inventory, *spare);
+        for (const dci_held_slot *slot; (slot = dci_next_held_slot(&cursor, spare->to));)
+            for (unsigned i = 0; i < slot->target_count && !slot->stays; i++)
+                if (!DCI_PUSH(addresses, dci_addresses_of(slot->targets[i])))
+                    return false;
+    }
+    return true;
+}
+
 /* What kernels have unlinked stays until the host is seen to have other uses for its addresses. */
 static bool drop_earlier_unlinked(dci_sending *s)
 {
@@ -135,13 +148,25 @@ static bool drop_earlier_unlinked(dci_sending *s)
     DCI_EACH (gone, &inventory->gone_extents)
         done = done && dci_add_unheld(&lost, inventory, dci_is_linked, dci_addresses_of(*gone));
     done = done && DCI_APPEND(&lost, s->reached.data, s->reached.count) &&
-           dci_join_ranges(&lost, inventory->options);
+           add_spare_targets(&lost, s) && dci_join_ranges(&lost, inventory->options);
     DCI_EACH (range, &lost)
         done = done && drop_unlinked_in(inventory, *range, dci_is_unlinked);
     DCI_FREE(&lost);
     DCI_EACH (range, &inventory->strays)
         done = done && (s->spans || drop_unlinked_in(inventory, *range, is_stray));
     return done;
+}
+
+static bool unlink_lost(dci_sending *s, const dci_held_slots *unmet, dci_held_extents *unlinked)
+{
+    dci_inventory *inventory = s->site->inventory;
+    do {
+        const size_t first = unlinked->count;
+        if (!dci_unlink_lost(inventory, unmet, unlinked) ||
+            dci_ask_other_owners(s, unlinked, first) != DC_OK)
+            return false;
+    } while (inventory->weakened.count);
+    return true;
 }
 
 static bool drop(dci_sending *s)
@@ -160,7 +185,7 @@ static bool drop(dci_sending *s)
     done = done && dci_join_ranges(&s->visited, inventory->options);
     DCI_EACH (range, &s->visited)
         done = done && dci_add_unmet(&unmet, inventory, *range);
-    done = done && dci_unlink_lost(inventory, &unmet, &unlinked);
+    done = done && unlink_lost(s, &unmet, &unlinked);
     /* With a fixed shape only kernels unlink, and they may link the same bytes in again. */
     bool is_fixed = inventory->options->flags & DC_FIXED_SHAPE;
     DCI_EACH (extent, &unlinked)

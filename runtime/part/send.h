@@ -66,6 +66,13 @@ dc_status dci_reach_on_host(dci_sending *sending);
 /* Checks the pointers whose counts will differ on the device from what that walk saw. */
 dc_status dci_check_beside(dci_sending *sending);
 
+/* ---- owners.c ---- */
+
+/* Cuts the links to rows that none of a shared table's owners will read after the send. The extents
+ * from `first` on are those that have been unlinked since the last call. */
+dc_status dci_ask_other_owners(dci_sending *sending, const dci_held_extents *unlinked,
+                               size_t first);
+
 /* ---- send_scratch.c ---- */
 
 /* Gives new buffers to the scratch pointers that the walk found to need others. */

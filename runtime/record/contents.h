@@ -33,6 +33,9 @@ typedef struct {
     DCI_ARRAY_OF(dci_placed_read) placed_reads;
     uintptr_t base;
     bool has_all_runs, runs_are_indexed, reads_are_indexed;
+    /* A walk of the copy as it last travelled has read a count that the record lacked. That value
+     * is the host's, which may have changed since it travelled. */
+    bool has_guessed_reads;
     uint64_t longest_run, longest_read; /* in bytes */
 
     dci_ranges outputs; /* the source addresses of the DC_OUT extents, in order */
@@ -72,6 +75,9 @@ bool dci_index_reads(dci_contents *contents, const dci_layout *layout, const dci
  * skipped those. */
 bool dci_inherit_reads(dci_contents *contents, const dci_contents *old, dci_side side,
                        bool skipped_inputs, const dci_options *options);
+/* Whether some of its reads, other than pointers, are none of the old ones. */
+bool dci_has_new_reads(const dci_contents *contents, const dci_contents *old, dci_side side,
+                       const dci_slot_table *slots);
 /* The first offset from this one on that a read may cover, or UINT64_MAX. */
 uint64_t dci_next_read(const dci_contents *contents, const dci_layout *layout, uint64_t offset);
 /* Whether a count or a test has read any of these offsets. */

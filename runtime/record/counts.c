@@ -81,6 +81,18 @@ bool dci_holds_counts(const dci_contents *contents, const dci_layout *layout, dc
     return false;
 }
 
+bool dci_has_new_reads(const dci_contents *contents, const dci_contents *old, dci_side side,
+                       const dci_slot_table *slots)
+{
+    DCI_EACH (read, &contents->found.reads) {
+        for (uint64_t i = 0, at = read->at - side.base; i < read->count; i++, at += read->stride)
+            if (at < side.layout->bytes && !dci_slot_at(slots, at) &&
+                !dci_holds_counts(old, side.layout, (dci_range){at, at + read->bytes}))
+                return true;
+    }
+    return false;
+}
+
 /* What comes back once more is left out, since its counts are about to change unseen. */
 static bool is_unlinked_struct(const dci_piece *piece)
 {

@@ -27,6 +27,7 @@ typedef struct {
         bool inputs;     /* all of this, below a DC_IN */
         bool scratch;    /* whether each scratch buffer is large enough for its count */
         bool device;     /* whether the device reaches what the host was last found to reach */
+        bool counts;     /* which bytes are counts, since one beside a NULL is never read */
     } stale;
 
     dci_ranges scratch_slots; /* see dci_list_scratch_slots */

@@ -185,9 +185,13 @@ static dc_status revise_reach(dci_revision *r, side_walk *w)
     r->needs_base = w->side.base;
     w->findings.scratch = (dci_scratches){0};
     w->side.layout = &r->layout;
-    return dci_revise_contents(&r->contents, &record->contents, &w->request, &w->findings, w->side)
-               ? DC_OK
-               : DCI_NO_MEMORY();
+    if (!dci_revise_contents(&r->contents, &record->contents, &w->request, &w->findings, w->side))
+        return DCI_NO_MEMORY();
+    r->contents.has_guessed_reads =
+        !r->copy && record->stale.counts &&
+        (record->contents.has_guessed_reads ||
+         dci_has_new_reads(&r->contents, &record->contents, w->side, &record->slots));
+    return DC_OK;
 }
 
 dc_status dci_revise_reach(dci_revision *r, bool with_inputs, dci_run_keeping runs)
@@ -407,6 +411,7 @@ static void mark_stale(dci_record *record, const dci_slot_change *change)
         !to || (from && ways_of(from) == ways_of(to) && !(leads_on && ways_of(to) == DCI_SEND));
     record->stale.reach = record->stale.scratch = true;
     record->stale.contexts |= leads_on;
+    record->stale.counts |= to && !from;
     record->stale.directions |= shifted || !same_ways || layout->counts_can_redirect;
 }
 
@@ -423,6 +428,7 @@ static void adopt_reach(dci_revision *r)
     record->stale.device = !r->copy && (differs || record->stale.device);
     record->stale.reach = record->stale.directions = record->stale.contexts = false;
     record->stale.inputs = r->skipped_inputs;
+    record->stale.counts &= !r->copy || r->skipped_inputs;
     record->stale.scratch |= r->copy != NULL;
     dci_end_recut(&record->layout, &r->layout, true);
     r->is_recut = false;
@@ -443,6 +449,7 @@ void dci_commit(dci_revision *r)
     }
     record->stale.reach |= r->counts_may_differ;
     record->stale.scratch |= r->counts_may_differ;
+    record->stale.counts |= r->counts_may_differ;
     record->stale.directions |= r->counts_may_differ && record->layout.counts_can_redirect;
     record->has_scratch_slots &= !record->has_variants || !r->changes.count;
     dci_exchange_slots(&record->slots, &r->changes);

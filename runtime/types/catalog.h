@@ -24,6 +24,13 @@ enum {
     DCI_TRAVEL = DCI_SEND | DCI_ANY_BACK,
 };
 
+/* How bytes are to travel whose host memory has only ever been read. It may be read-only, so they
+ * come back only if they have changed. */
+static inline unsigned dci_travel_if_read_only(unsigned travel)
+{
+    return travel & DCI_BACK ? (travel & DCI_SEND) | DCI_BACK_IF_CHANGED : travel;
+}
+
 typedef enum {
     /* A pointer that is not followed still says where it points, by an extent of no bytes. There
      * is one form for each of these roles, and its id is the role. */

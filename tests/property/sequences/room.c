@@ -27,7 +27,12 @@ static void affect(survey *s, size_t target, bool surely)
         return;
     s->affected[id] = true;
     const object *o = &m->objects[id];
-    for (size_t w = o->first + s->c->after->objects[id].longest; w < o->first + o->words; w++) {
+    const size_t end = o->first + s->c->after->objects[id].longest;
+    /* A table that stays for another owner keeps only as much of each row as that one reads. */
+    for (size_t w = o->first; o->type == TABLE && w < end; w++)
+        if (!s->c->sent[w] && s->c->after->extents[w] < s->c->before->extents[w])
+            affect(s, target_of(s->c->old, TRAVELLED, w), false);
+    for (size_t w = end; w < o->first + o->words; w++) {
         if (!m->words[w].mirrored)
             continue;
         drop_word(m, w);

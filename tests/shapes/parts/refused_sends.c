@@ -114,3 +114,30 @@ RESHAPING_TEST(a_fixed_shape_refuses_a_new_one)
     *vector = old;
     SEND(mirror, DC_PART(*vector));
 }
+
+/* The library never reads a count beside a NULL. So once a range has sent the pointer, the only
+ * value that it can find for the count is the host's. */
+RESHAPING_TEST(an_unsent_count_does_not_take_in_the_extent_that_touches_its_own)
+{
+    int *pool = source_ints(4, 0);
+    Duo *duos = LIST(Duo, {{2, NULL}, {2, pool}}, {{2, pool + 2}, {0}});
+    dc_mirror *mirror = part_mirror(PART_MODE, DC_ROOT(Duo, duos, 2));
+    duos->left.values = pool;
+    ASSERT_OK(dc_update_device_range(mirror, &duos->left, sizeof duos->left));
+    duos->left.n = 4;
+    ASSERT_REFUSES(send_part, mirror, DC_PART(duos->left.n), DC_ERR_SHAPE, "beyond its extent");
+}
+
+/* The second range makes the library walk, and so keep that value as the count. DC_CHECK would
+ * refuse that range. */
+RESHAPING_TEST(an_unsent_count_is_not_taken_for_one_that_has_travelled)
+{
+    Halves *halves = ONE(Halves, 2, source_ints(4, 0), source_ints(2, 10), NULL, {2, NULL});
+    dc_mirror *mirror = PARTED(Halves, halves);
+    halves->extra.values = halves->in;
+    ASSERT_OK(dc_update_device_range(mirror, &halves->extra, sizeof halves->extra));
+    halves->extra.n = 4;
+    if (!(PART_MODE->flags & DC_CHECK))
+        ASSERT_OK(dc_to_host_range(mirror, halves->out, sizeof(int)));
+    ASSERT_REFUSES(send_part, mirror, DC_PART(halves->extra.n), DC_ERR_SHAPE, "beyond its extent");
+}

@@ -63,3 +63,16 @@ RESHAPING_TEST(a_reference_that_a_kernel_has_set_follows_a_growing_array_and_kee
     model->inbox = source_ints(4, 0);
     ASSERT_REFUSES(send_part, mirror, DC_PART(model->inbox), DC_ERR_SHAPE, "Model.cursor");
 }
+
+RESHAPING_TEST(a_struct_that_is_linked_again_loses_the_scratch_that_it_no_longer_needs)
+{
+    Bench *bench = ONE(Bench, .n = 2);
+    Booth *booth = ONE(Booth, bench, *new_vector(2, 0));
+    dc_mirror *mirror = PARTED(Booth, booth);
+    SET_ON_DEVICE(mirror, booth->bench, NULL);
+    ASSERT_OK(dc_to_host(mirror));
+    *bench = (Bench){.n = 0};
+    booth->bench = bench;
+    SEND(mirror, DC_PART(booth->bench));
+    ck_assert_ptr_null(ON_DEVICE(mirror, bench->work));
+}

@@ -118,3 +118,57 @@ RESHAPING_TEST(a_reference_holds_its_seam_though_it_is_also_read_as_an_empty_poi
     outgrow_the_room(PART_MODE, mirror, &joint->halves.extra);
     ck_assert_ptr_eq(TWIN(mirror, ints) + 2, TWIN(mirror, ints + 2));
 }
+
+/* The two share their widths and their table. */
+static Jags *new_jags(int first_width)
+{
+    Jagged jagged = {2, LIST(int, first_width, 3),
+                     LIST(int *, source_ints(2, 0), source_ints(3, 10))};
+    return ONE(Jags, jagged, jagged);
+}
+
+RESHAPING_TEST(a_row_leaves_when_a_shared_count_empties_it_for_every_owner)
+{
+    Jags *jags = new_jags(2);
+    dc_mirror *mirror = PARTED(Jags, jags);
+    jags->first.widths[0] = 0;
+    SEND(mirror, DC_PART(jags->first));
+    ck_assert_ptr_null(dc_device_address(mirror, jags->first.rows[0]));
+    ck_assert_ptr_null(ON_DEVICE(mirror, jags->first.rows[0]));
+    ASSERT_DEVICE_INTS(ON_DEVICE(mirror, jags->first.rows[1]), 3, 10);
+}
+
+RESHAPING_TEST(a_row_shrinks_when_a_shared_count_does_so_for_every_owner)
+{
+    Jags *jags = new_jags(2);
+    dc_mirror *mirror = PARTED(Jags, jags);
+    jags->first.widths[1] = 1;
+    SEND(mirror, DC_PART(jags->first));
+    ASSERT_DEVICE_INTS(ON_DEVICE(mirror, jags->first.rows[1]), 1, 10);
+    ck_assert_ptr_null(dc_device_address(mirror, jags->first.rows[1] + 2));
+}
+
+RESHAPING_TEST(a_row_leaves_with_the_only_owner_of_its_table_that_counts_it)
+{
+    Jags *jags = new_jags(2);
+    jags->second.widths = LIST(int, 0, 3);
+    dc_mirror *mirror = PARTED(Jags, jags);
+    jags->first.rows = NULL;
+    SEND(mirror, DC_PART(jags->first.rows));
+    ck_assert_ptr_null(dc_device_address(mirror, jags->second.rows[0]));
+    ASSERT_DEVICE_INTS(ON_DEVICE(mirror, jags->second.rows[1]), 3, 10);
+}
+
+RESHAPING_TEST(a_pointer_past_the_count_drops_the_unlinked_rest_of_its_extent)
+{
+    int *values = source_ints(3, 0);
+    Vector *items = LIST(Vector, {2, values});
+    Racks *racks =
+        LIST(Racks, {{0, 1, items}, {1, 1, items}}, {{1, 1, LIST(Vector, {3, values})}, {0}});
+    dc_mirror *mirror = part_mirror(PART_MODE, DC_ROOT(Racks, racks, 2));
+    SET_ON_DEVICE(mirror, racks[1].low.items, NULL);
+    ASSERT_OK(dc_to_host(mirror));
+    SEND(mirror, DC_PART(racks->low));
+    ck_assert_ptr_null(dc_device_address(mirror, values + 2));
+    ASSERT_DEVICE_INTS(ON_DEVICE(mirror, items->values), 2, 0);
+}
