@@ -13,12 +13,6 @@ static uintptr_t value_of(const dci_frame *frame, const dci_field *field)
     return dci_load_address(frame->view + field->offset) & ~field->member->tag_mask;
 }
 
-static uint64_t tag_mask_at(const dci_path *path)
-{
-    const dci_member *member = path->field->member;
-    return path->depth == member->leading ? member->tag_mask : 0;
-}
-
 static bool add_row(dci_census *census, const dci_observation *seen)
 {
     const dci_path *path = seen->path;
@@ -73,14 +67,16 @@ static bool add_ends(dci_census *census, const dci_observation *seen)
 
 static bool add_slot(dci_census *census, const dci_observation *seen)
 {
-    if (seen->kind == DCI_NOTE_UNKNOWN ||
+    const dci_member *member = seen->path->field->member;
+    if (seen->kind == DCI_NOTE_UNKNOWN || member->flags & DC_MEMBER_LEFT_BEHIND ||
         (seen->kind == DCI_NOTE_HOST && census->keeps_host_pointers))
         return true;
     bool is_counted = seen->bytes || (seen->form && seen->form->role == DCI_ROLE_EMPTY);
     if (is_counted && !seen->path->depth && !add_ends(census, seen))
         return false;
     if (seen->kind != DCI_NOTE_FOLLOWED)
-        return DCI_PUSH(&census->nulls, (dci_null_slot){seen->slot, tag_mask_at(seen->path)});
+        return DCI_PUSH(&census->nulls,
+                        (dci_null_slot){seen->slot, dci_tag_mask_of(member, seen->path->depth)});
     if (seen->bytes && census->lists_rows && !add_row(census, seen))
         return false;
     return !seen->form || DCI_PUSH(&census->pointers, (dci_live_slot){seen->slot, seen->start});

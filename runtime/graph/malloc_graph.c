@@ -151,14 +151,39 @@ static bool relocate(const maker *m, dci_live_slots *slots)
     return true;
 }
 
+static void zero_left_behind(const maker *m)
+{
+    const dci_record *record = &m->record;
+    for (dci_slot_cursor c = dci_slots_from(&record->slots, 0, UINT64_MAX); dci_next_slot(&c);)
+        if (dci_is_left_behind(*c.slot))
+            memset(moved(m, dci_source_at(&record->layout, c.offset)), 0, dci_slot_bytes(*c.slot));
+}
+
 static bool write_slots(maker *m)
 {
     dci_census *census = &m->census;
+    zero_left_behind(m);
     write_nulls(m, &census->nulls);
     if (!relocate(m, &census->pointers))
         return false;
     write_nulls(m, &census->null_ends);
     return relocate(m, &census->ends);
+}
+
+/* An allocation starts on malloc's boundary, so an address in it may have other low bits than it
+ * had in the source. */
+static dc_status check_tags(const maker *m)
+{
+    dci_ordered_cursor cursor = {&m->record.slots.tag_masks, 0, 0};
+    for (const dci_entry *tagged; (tagged = dci_ordered_next(&cursor, UINT64_MAX));) {
+        uintptr_t slot = dci_source_at(&m->record.layout, tagged->key);
+        if (!((dci_load_address(moved(m, slot)) ^ old_value(m, slot)) & tagged->number))
+            continue;
+        char name[DCI_NAME_BYTES] = "a pointer";
+        (void)dci_find_name(m->request, dci_is_slot, slot, name);
+        return DCI_FAIL(DC_ERR_DATA, "%s: " DCI_COLLISION_REASON, name);
+    }
+    return DC_OK;
 }
 
 static dc_status make(maker *m)
@@ -177,7 +202,7 @@ static dc_status make(maker *m)
     DCI_IN_PHASE(DCI_PHASE_RELOCATE, written = write_slots(m));
     m->graph->root = moved(m, (uintptr_t)request->roots->first);
     m->graph->count = request->roots->count;
-    return written ? DC_OK : DCI_NO_MEMORY();
+    return written ? check_tags(m) : DCI_NO_MEMORY();
 }
 
 dc_status dci_make_malloc_graph(dci_request request, dci_layout_hook *fetch, void *state,
