@@ -1,5 +1,5 @@
-/* dccheck: runs a program with DC_CHECK, and with AddressSanitizer's malloc, which knows the size of
- * each allocation. The checks themselves are in the library (runtime/audit). */
+/* dccheck: runs a program with DC_CHECK, and with AddressSanitizer's malloc, which knows the size
+ * of each allocation. The checks themselves are in the library (runtime/audit). */
 #include "base/dccheck.h"
 #include "process.h"
 #include "program.h"
@@ -97,14 +97,14 @@ int main(int argc, char **argv)
     static const struct option options[] = {{"libasan", required_argument, NULL, 'l'},
                                             {"help", no_argument, NULL, 'h'},
                                             {"version", no_argument, NULL, 'V'},
-                                            {PROBE_OPTION, no_argument, NULL, 'p'},
+                                            {PROBE_OPTION, required_argument, NULL, 'p'},
                                             {NULL, 0, NULL, 0}};
     const char *libasan = NULL;
     int option;
     while ((option = getopt_long(argc, argv, "+h", options, NULL)) == 'l')
         libasan = optarg;
     if (option == 'p')
-        return answer_probe();
+        return answer_probe(optarg);
     if (option == 'h' || option == 'V')
         return fputs(option == 'h' ? usage : "dccheck " VERSION "\n", stdout) < 0;
     if (option == -1 && optind < argc)

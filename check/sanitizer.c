@@ -43,14 +43,15 @@ bool set_sanitizer_options(bool preloads)
                     getenv("ASAN_OPTIONS"));
 }
 
-int answer_probe(void)
+int answer_probe(const char *library)
 {
-    return dlsym(RTLD_DEFAULT, "__asan_region_is_poisoned") ? EXIT_SUCCESS : EXIT_FAILURE;
+    void *loaded = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+    return loaded && dlsym(loaded, "__asan_region_is_poisoned") ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static bool probe_succeeds(void)
+static bool probe_succeeds(const char *library)
 {
-    char *const command[] = {"dccheck", "--" PROBE_OPTION, NULL};
+    char *const command[] = {"dccheck", "--" PROBE_OPTION, (char *)library, NULL};
     posix_spawn_file_actions_t actions;
     if (posix_spawn_file_actions_init(&actions) != 0)
         return false;
@@ -68,7 +69,8 @@ static bool probe_succeeds(void)
 static bool try_library(const char *library, const char *others)
 {
     char *path = strchr(library, '/') ? realpath(library, NULL) : NULL;
-    const bool works = set_list("LD_PRELOAD", path ? path : library, others) && probe_succeeds();
+    library = path ? path : library;
+    const bool works = set_list("LD_PRELOAD", library, others) && probe_succeeds(library);
     free(path);
     return works;
 }

@@ -6,7 +6,7 @@
 
 /* dccheck runs itself with this option, to learn whether a library loads and starts. */
 #define PROBE_OPTION "probe"
-int answer_probe(void);
+int answer_probe(const char *library);
 
 /* `preloads` is false for a program that was built with the sanitizer. */
 bool set_sanitizer_options(bool preloads);
