@@ -11,7 +11,8 @@ rank_harness = static_library('rank-harness', 'harness.c', 'nets.c', specimen_co
   dependencies: mpi_dep)
 
 ranks = executable('ranks',
-  'broadcasts.c', 'exchanges.c', 'other_messages.c', 'ranks.c', 'sends.c', 'sizes.c', 'threads.c',
+  'broadcasts.c', 'exchanges.c', 'log.c', 'other_messages.c', 'ranks.c',
+  'sends.c', 'sizes.c', 'threads.c',
   specimen_code[1],
   dcgen_generator.process('../images/rooms.h'),
   include_directories: [support_include, include_directories('../images')],

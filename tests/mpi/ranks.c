@@ -10,6 +10,7 @@ static void all_cases(void)
     test_broadcasts();
     run_case(test_spare_room);
     test_other_messages();
+    test_log();
     test_threads();
     int left_over;
     MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, WORLD, &left_over, MPI_STATUS_IGNORE);

@@ -48,6 +48,7 @@ void test_exchanges(void);
 void test_broadcasts(void);
 void test_spare_room(void);
 void test_other_messages(void);
+void test_log(void);
 void test_threads(void);
 void test_large(void);
 
