@@ -406,8 +406,7 @@ static void report_missing_words(Member *member)
     foreach (const Table, target, targets_of(member))
         if (target->has_system_pointers)
             member_error(member, member->where, "'%s' has pointers that are the system's own; %s",
-                         describe_type(target->type),
-                         advice_for_system_pointers(member, target->type));
+                         describe_type(target->type), advice_for_system_pointers(member, target));
 }
 
 static void check_member(const Options *options, Member *member)

@@ -69,12 +69,35 @@ const char *explain_refusal(const Type *type, const Embedding *embedding, bool m
                                            : ", or leave it behind with DC_HOST");
 }
 
-const char *advice_for_system_pointers(const Member *member, const Type *type)
+/* The path to the first of those pointers, for a DC_FIELD. */
+static const char *path_to_system_pointer(const Table *table)
 {
-    if (innermost_extent(member))
-        return "leave it behind with DC_HOST";
-    if (!type->record || !type->record->is_library_class)
-        return "copy its bits with DC_RAW";
-    return "use DC_RAW if they point to device memory; else use a std::span or a pointer with "
-           "DC_COUNT, or leave them behind with DC_HOST";
+    foreach (const Member, member, table->members) {
+        const char *name = member->field->name;
+        if (member->unannotated || lacks_when(member))
+            return name;
+        if (!member->table || !member->table->has_system_pointers || innermost_extent(member))
+            continue;
+        const char *rest = path_to_system_pointer(member->table);
+        return format("%s%s%s", name, *name ? "." : "", rest);
+    }
+    return "";
+}
+
+const char *advice_for_system_pointers(const Member *member, const Table *target)
+{
+    const Record *record = target->record;
+    if (!record || !record->is_library_class)
+        return innermost_extent(member) ? "leave it behind with DC_HOST"
+                                        : "copy its bits with DC_RAW";
+    const char *to_follow = is_standard(record) ? "use a std::span, or a pointer with DC_COUNT"
+                                                : format("give each a DC_FIELD line, first '%s'",
+                                                         path_to_system_pointer(target));
+    const char *as_raw = innermost_extent(member)
+                             ? format("write DC_DEFAULT(%s, DC_RAW)", record->bitwise_name)
+                             : "use DC_RAW";
+    return format(
+        "if they point to host memory, %s, or leave them behind with DC_HOST; if to device "
+        "memory, %s",
+        to_follow, as_raw);
 }

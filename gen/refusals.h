@@ -10,6 +10,6 @@ bool has_annotated_member(const Record *record);
  * `embedding` may be NULL. `may_stay` offers DC_HOST too. */
 const char *explain_refusal(const Type *type, const Embedding *embedding, bool may_stay);
 /* What to do about a member whose type has pointers that are private to a system header. */
-const char *advice_for_system_pointers(const Member *member, const Type *type);
+const char *advice_for_system_pointers(const Member *member, const Table *target);
 
 #endif

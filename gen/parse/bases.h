@@ -20,7 +20,7 @@ typedef struct {
 Bases bases_of(const Declarations *declarations, CXCursor record);
 bool has_dependent_base(CXCursor record);
 /* Lines to parse after the headers, from which bases_of then knows all the bases of this record.
- * `number` keeps the names in them apart. */
+ * `number` counts the calls, from 0. */
 const char *ask_for_bases(CXCursor record, size_t number);
 
 #endif

@@ -33,7 +33,7 @@ bool starts_with_member(Map *measured, CXCursor record)
            clang_Cursor_getOffsetOfField(*(const CXCursor *)fields.items[0]) == 0;
 }
 
-static bool is_parameter(CXCursor cursor)
+bool is_template_parameter(CXCursor cursor)
 {
     return cursor.kind >= CXCursor_TemplateTypeParameter &&
            cursor.kind <= CXCursor_TemplateTemplateParameter;
@@ -49,7 +49,7 @@ Map template_arguments_of(CXCursor record, const Map *mentioned)
         return arguments;
     bool needed = false;
     foreach (const CXCursor, child, children_of(pattern))
-        needed |= is_parameter(*child) && map_get(mentioned, name_of(*child));
+        needed |= is_template_parameter(*child) && map_get(mentioned, name_of(*child));
     const char *name = needed ? strchr(take_string(clang_getCursorDisplayName(record)), '<') : NULL;
     if (!name)
         return arguments;
@@ -57,7 +57,7 @@ Map template_arguments_of(CXCursor record, const Map *mentioned)
     tokens = slice(tokens, 1, tokens.count - 1);
     size_t at = 0;
     foreach (const CXCursor, child, children_of(pattern)) {
-        if (!is_parameter(*child) || at >= tokens.count)
+        if (!is_template_parameter(*child) || at >= tokens.count)
             continue;
         size_t end = end_of_type(tokens, at);
         map_put(&arguments, name_of(*child), join(slice(tokens, at, end)));

@@ -16,6 +16,7 @@ List declarations_of(CXCursor record);
 CXCursor template_of(CXCursor record);
 Map template_arguments_of(CXCursor record, const Map *mentioned);
 bool is_instance(CXCursor record); /* of a template */
+bool is_template_parameter(CXCursor cursor);
 bool is_inaccessible(CXCursor declaration);
 
 /* The name with its scopes, as "::a::b", but for the scopes that a program may leave out. */

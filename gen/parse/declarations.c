@@ -40,7 +40,7 @@ static bool is_generated_name(const char *name)
 
 static void add_typedef(Declarations *declarations, CXCursor cursor)
 {
-    if (starts_with(name_of(cursor), "dc_base_")) {
+    if (starts_with(name_of(cursor), "dc_base_answer_")) {
         if (!clang_isInvalidDeclaration(cursor))
             push(&declarations->base_answers, keep(cursor));
         return;

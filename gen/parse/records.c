@@ -129,6 +129,7 @@ static void import_bases(Importer *importer, Imported *imported)
             continue;
         Field *field = NEW(Field);
         *field = (Field){.name = "", .where = base->where, .inaccessible = base->inaccessible};
+        field->system_private = record->is_library_class;
         field->type = import_type(importer, base->type, NULL);
         push(&record->fields, field);
         field->bit_offset = 8 * base->offset;
@@ -186,7 +187,8 @@ static bool examine(Importer *importer, Imported *imported)
                                ? record->name
                                : short_name_of(cursor) + strlen("::");
     record->is_library_class = clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)) &&
-                               strstr(record->bitwise_name, "::");
+                               (strstr(record->bitwise_name, "::") || is_instance(cursor) ||
+                                cursor.kind == CXCursor_ClassDecl);
     imported->vouched_for |= record->bitwise || has_line(importer, cursor, WORD_FIELD);
     return record->refusal
                ? record->in_input
