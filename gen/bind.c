@@ -55,15 +55,26 @@ static const char *add_lookup(Binder *binder, bool is_up, const Type *type)
                    format("dc_lookup_%zu", binder->expression->lookups.count - 1));
 }
 
+/* Generated code can't name a private struct, and reads its members by their offsets. The parser
+ * can, since it ignores access control. */
 static const char *bind_frame(Binder *binder, unsigned depth, const char *name)
 {
-    const char *spelling = frame_at(binder->table, depth)->record->spelling;
+    const Table *table = frame_at(binder->table, depth);
+    const Record *record = table->record;
+    bool is_private = !record->spelling && binder->program->options->language != LANGUAGE_C;
+    const char *spelling = is_private && record->cxx_name
+                               ? without_unnamed_namespaces(record->cxx_name)
+                               : record->spelling;
     if (!spelling)
-        return refuse(binder, name,
-                      "generated code can't name this private struct; make it public");
+        return refuse(binder, name, "generated code can't name this struct; give it a tag");
     if (binder->distant)
-        return add_lookup(binder, true, frame_at(binder->table, depth)->type);
-    return declare(binder, format("%s *", spelling), format("dc_%u", binder->depth + depth));
+        new_lookup(binder, true, table->type);
+    const char *bound = binder->distant
+                            ? format("dc_lookup_%zu", binder->expression->lookups.count - 1)
+                            : format("dc_%u", binder->depth + depth);
+    if (is_private)
+        first_time(&binder->expression->probe.private_structs, bound);
+    return declare(binder, format("%s *", spelling), bound);
 }
 
 /* The nearest frame that has a member of this name, or -1. The members of an unnamed struct are

@@ -186,9 +186,3 @@ bool is_operator(const Node *node, NodeKind kind, const char *operators)
 {
     return node->kind == kind && among(node->text, operators);
 }
-
-/* One macro may declare many members, so the location alone is not enough. */
-const char *declaration_key(const char *name, Location where)
-{
-    return format("%s %s:%u:%u", name, where.file ? where.file : "", where.line, where.column);
-}

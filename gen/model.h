@@ -199,9 +199,6 @@ int index_of(const Node *node);
 const Lookup *lookup_of(const Expression *expression, const Node *node);
 bool is_operator(const Node *node, NodeKind kind, const char *operators);
 
-/* Equal for a field and for the NODE_MEMBERs that name it. */
-const char *declaration_key(const char *name, Location where);
-
 /* Reports an error about a member, with its name in front. */
 void member_error(Member *member, Location where, const char *pattern, ...) PRINTF(3);
 /* Warns of a word that is harmless but useless. `subject` describes what it was put on. */

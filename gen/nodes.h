@@ -42,6 +42,7 @@ typedef struct Node {
 typedef struct {
     const char *parameters; /* declare the names that are bound */
     const char *text;
+    Map private_structs; /* the parameters whose type only the parser may name */
     /* The answer: a tree, or else a problem. */
     const Node *tree;
     bool is_constant;

@@ -27,6 +27,16 @@ const char *qualify_type(const Program *program, const char *scope, Tokens type)
     return join((Tokens){items, type.count});
 }
 
+const char *without_unnamed_namespaces(const char *text)
+{
+    static const char unnamed[] = "(anonymous namespace)::";
+    Text out = {0};
+    for (const char *at; (at = strstr(text, unnamed)); text = at + strlen(unnamed))
+        append(&out, "%.*s", (int)(at - text), text);
+    append(&out, "%s", text);
+    return text_of(&out);
+}
+
 const NamedType *named_type(const Program *program, const char *scope, Tokens type)
 {
     return map_get(&program->named_types, qualify_type(program, scope, type));
@@ -179,6 +189,12 @@ const Field *find_field(const Record *record, const char *name, size_t *offset)
     if (found && offset)
         *offset += found->offset;
     return found ? found->field : NULL;
+}
+
+/* One macro may declare many members, so the location alone is not enough. */
+const char *declaration_key(const char *name, Location where)
+{
+    return format("%s %s:%u:%u", name, where.file ? where.file : "", where.line, where.column);
 }
 
 bool has_member(const Program *program, const Record *record, const char *name)

@@ -31,6 +31,8 @@ typedef struct Type {
     int64_t length; /* -1 for [] */
     Record *record;
     List typedefs; /* the annotated Typedefs that it is written with, outermost first */
+    /* Of a container: its element as it is written here. The record's has lost its typedefs. */
+    const struct Type *written_element;
 } Type;
 
 typedef struct {
@@ -156,6 +158,8 @@ typedef struct {
 /* Adds the C++ scope to a name, or to each name in a type, that was written inside `scope`. */
 const char *qualify_name(const Program *program, const char *scope, const char *name);
 const char *qualify_type(const Program *program, const char *scope, Tokens type);
+/* libclang prints these in a type's name, where C++ takes none. */
+const char *without_unnamed_namespaces(const char *text);
 const NamedType *named_type(const Program *program, const char *scope, Tokens type);
 
 /* The macros of the user's that would replace a name in deepcopy's headers. */
@@ -183,6 +187,8 @@ bool may_be_flexible(const Record *record, const Field *field);
 
 /* Looks into unnamed members too. Adds the member's offset to *offset, if that is given. */
 const Field *find_field(const Record *record, const char *name, size_t *offset);
+/* Equal for a field and for the NODE_MEMBERs that name it. */
+const char *declaration_key(const char *name, Location where);
 /* A field or a method, also of an unnamed member or a base class. */
 bool has_member(const Program *program, const Record *record, const char *name);
 /* Is a member missing only because of a syntax error, which was reported? */

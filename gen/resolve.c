@@ -501,6 +501,41 @@ static void take_typedefs(const Model *model, Resolved *resolved, unsigned outer
     }
 }
 
+/* In a std::vector<Row>, the words of Row's typedef are handed in as if they stood on the member.
+ */
+static void take_element_typedefs(Resolved *resolved, unsigned outer_frames)
+{
+    unsigned base = (unsigned)innermost(resolved);
+    const Type *container = dimension_at(resolved, base)->type, *element = container;
+    for (;;) {
+        if (element->kind == TYPE_ARRAY) {
+            base++;
+            element = element->element;
+        } else if (element->written_element && container_of(element) != CONTAINER_PAIR &&
+                   !element->record->takes_count) {
+            base += container_of(element) != CONTAINER_OPTIONAL;
+            element = element->written_element;
+        } else {
+            return;
+        }
+        foreach (const Typedef, name, element->typedefs) {
+            WordList *handed = NEW(WordList);
+            *handed = (WordList){.from = {NULL, outer_frames, base, resolved->member}};
+            foreach (const Word, word, name->words) {
+                if (has_use_for(container, word->kind))
+                    push(&handed->words, word);
+                else if (word->kind != WORD_RAW && !is_plain(container))
+                    member_error(resolved->member, resolved->member->where,
+                                 "the %s of '%s' can't apply within a container; put it on the "
+                                 "member, or wrap the element in a struct",
+                                 word_name(word->kind), name->name);
+            }
+            if (handed->words.count)
+                push(&resolved->inner.handed, handed);
+        }
+    }
+}
+
 static void take_default(const Model *model, Resolved *resolved, const Path *default_line)
 {
     size_t first = next_pointer(resolved, 0);
@@ -562,6 +597,8 @@ Resolved resolve_member(const Model *model, Member *member)
         take_cover(&resolved, embedding->cover);
     } else {
         take_typedefs(model, &resolved, outer_frames);
+        if (!dimension_at(&resolved, innermost(&resolved))->extent.word)
+            take_element_typedefs(&resolved, outer_frames);
         take_default(model, &resolved, &embedding->default_line);
     }
     resolved.inner.cover = dimension_at(&resolved, innermost(&resolved))->extent.word;

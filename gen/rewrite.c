@@ -327,6 +327,7 @@ static const char *declare(Rewriter *rewriter, const Node *node, const char *add
                            ? spell_type(rewriter->expression->it)
                            : frame_at(rewriter->expression->member->owner, (unsigned)frame_of(node))
                                  ->record->spelling;
+    type = type ? type : "char"; /* a private struct, whose members are read by their offsets */
     if (first_time(&rewriter->declared, node->name))
         push(&rewriter->expression->statements,
              format("%s *%s = (%s *)%s;", type, node->name, type, address));
@@ -366,7 +367,7 @@ static const char *bound_value(Rewriter *rewriter, const Node *node)
         return declare(rewriter, node,
                        frame_of(node) < 0 ? "dc_here->it"
                                           : format("dc_frame_at(dc_here, %d)", frame_of(node)));
-    const char *type = spell_type(lookup->type);
+    const char *type = spell_type(lookup->type) ? spell_type(lookup->type) : "char";
     if (!lookup->is_up)
         return format("((%s%s *)dc_context(dc_here))", type,
                       lookup->type->constant ? "" : " const");

@@ -227,7 +227,7 @@ static void add_root(Chooser *chooser, const Typedef *name, Table *table)
         if (!program->options->suggest && !rename_both(chooser, root, table))
             error(name->where,
                   "'%s' and '%s' would be roots of one name; give one a typedef, and choose with "
-                  "--type",
+                  "--type, or write a DC_GENERATE line for each",
                   root->name->spelling, name->spelling);
         return;
     } else if (name->is_tag || !root->name->is_tag) {
@@ -260,6 +260,19 @@ static void add_record(Chooser *chooser, const Record *record)
             add_named_record(chooser, name);
 }
 
+/* An instance of a template may have no name but this. Libraries have many typedefs for their own
+ * containers, and those are not meant. */
+static void add_class(Chooser *chooser, const Typedef *name)
+{
+    const Record *record = name->type->record;
+    bool is_container = record->container && !is_plain(name->type);
+    if (is_container || !record->names.count)
+        add_named_record(chooser, name);
+    foreach (const Typedef, other, record->names)
+        if (!is_container || other->in_input)
+            add_named_record(chooser, other);
+}
+
 static void add_typedef(Chooser *chooser, const Typedef *name)
 {
     const Type *type = name->type;
@@ -270,13 +283,10 @@ static void add_typedef(Chooser *chooser, const Typedef *name)
               starts_with(name->spelling, "__typeof__") ? describe_type(type) : name->name);
     else if (is_dimension(type) || type->typedefs.count)
         add_root(chooser, name, alias_for(chooser->model, type, name->name, name->where));
-    else if (type->record && !may_be_root(type, name->where))
-        return;
-    /* Libraries have many typedefs for a container, which are not meant. */
-    else if (type->record && !type->record->container && type->record->names.count)
-        add_record(chooser, type->record);
-    else
+    else if (!type->record)
         add_root(chooser, name, table_for(chooser->model, type, NULL, NULL));
+    else if (may_be_root(type, name->where))
+        add_class(chooser, name);
 }
 
 static bool names_member(const Program *program, const Word *word, Tokens tokens)

@@ -138,16 +138,6 @@ const char *short_name_of(CXCursor cursor)
                   name_of(cursor));
 }
 
-const char *without_unnamed_namespaces(const char *text)
-{
-    static const char unnamed[] = "(anonymous namespace)::";
-    Text out = {0};
-    for (const char *at; (at = strstr(text, unnamed)); text = at + strlen(unnamed))
-        append(&out, "%.*s", (int)(at - text), text);
-    append(&out, "%s", text);
-    return text_of(&out);
-}
-
 const char *full_name_of(CXType type)
 {
     return without_unnamed_namespaces(
@@ -171,6 +161,9 @@ static bool can_be_named_within(CXType type, int *budget)
     if (access == CX_CXXPrivate || access == CX_CXXProtected ||
         parent.kind == CXCursor_FunctionDecl || clang_Cursor_isAnonymous(cursor) ||
         (is_record(parent) && !can_be_named_within(clang_getCursorType(parent), budget)))
+        return false;
+    /* An explicit specialization is printed as it was written, without its arguments' scopes. */
+    if (is_instance(cursor) && children_of(cursor).count)
         return false;
     for (int i = 0; i < clang_Type_getNumTemplateArguments(type); i++)
         if (!can_be_named_within(clang_Type_getTemplateArgumentAsType(type, (unsigned)i), budget))

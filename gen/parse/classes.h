@@ -21,7 +21,6 @@ bool is_inaccessible(CXCursor declaration);
 
 /* The name with its scopes, as "::a::b", but for the scopes that a program may leave out. */
 const char *short_name_of(CXCursor declaration);
-const char *without_unnamed_namespaces(const char *text);
 /* The type with all its scopes and arguments, and without typedefs. */
 const char *full_name_of(CXType type);
 /* May generated code use that name? */

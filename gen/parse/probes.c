@@ -162,6 +162,24 @@ static void convert_name(Converter *converter, CXCursor cursor, Node *node)
         node->text = NULL;
 }
 
+/* libclang gives no offset for a member of a base. The program has this class from an earlier
+ * parse, with its bases in their places. Gives the offset in bits, or -1. */
+static long long inherited_offset(Converter *converter, CXType holder, const Node *member)
+{
+    const Record *own = import_type(converter->importer, holder, NULL)->record;
+    const char *key = declaration_key(member->name, member->declared);
+    foreach (const Record, record, converter->importer->declarations->program->records) {
+        if (!own || !equal(record->scope, own->scope) || record->size != own->size ||
+            ((record->cxx_name || own->cxx_name) && !equal(record->cxx_name, own->cxx_name)))
+            continue;
+        size_t offset = 0;
+        const Field *field = find_field(record, member->name, &offset);
+        if (field && equal(key, declaration_key(field->name, field->where)))
+            return (long long)(8 * offset + field->bit_offset % 8);
+    }
+    return -1;
+}
+
 static void locate_member(Converter *converter, CXCursor field, CXCursor base, Node *node)
 {
     CXType holder = clang_getCanonicalType(clang_getCursorType(base));
@@ -176,6 +194,8 @@ static void locate_member(Converter *converter, CXCursor field, CXCursor base, N
         return;
     }
     long long offset = clang_Type_getOffsetOf(holder, node->name);
+    if (offset < 0)
+        offset = inherited_offset(converter, holder, node);
     if (offset < 0)
         refuse(converter, node->name,
                format("'%s' is a bit-field or private member of a base class; read it with a "
@@ -201,8 +221,11 @@ static void convert_member(Converter *converter, CXCursor cursor, CXCursor base,
     node->name = name_of(target);
     node->declared = location_of(target);
     push(&node->operands, convert(converter, base));
-    if (node->kind == NODE_MEMBER &&
-        (clang_Cursor_isBitField(target) || is_inaccessible(target) || operand(node, 0)->by_offset))
+    const Node *holder = operand(node, 0);
+    bool in_private_struct =
+        holder->kind == NODE_BOUND && map_get(&converter->probe->private_structs, holder->name);
+    if (node->kind == NODE_MEMBER && (in_private_struct || clang_Cursor_isBitField(target) ||
+                                      is_inaccessible(target) || holder->by_offset))
         locate_member(converter, target, base, node);
 }
 

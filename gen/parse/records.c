@@ -124,9 +124,10 @@ static void import_bases(Importer *importer, Imported *imported)
     foreach (const Base, base, bases.known) {
         record->has_hidden_base |= base->has_offset;
         bool empty = is_empty(importer, base->type);
-        if (empty && is_ordinary_class(record_of(base->type)) &&
-            (base->has_offset || !has_dependent_base(record_of(base->type))))
+        if (empty && is_ordinary_class(record_of(base->type))) {
+            record->has_hidden_base |= has_dependent_base(record_of(base->type));
             continue;
+        }
         Field *field = NEW(Field);
         *field = (Field){.name = "", .where = base->where, .inaccessible = base->inaccessible};
         field->system_private = record->is_library_class;
@@ -173,8 +174,8 @@ static bool examine(Importer *importer, Imported *imported)
     CXType type = clang_getCursorType(cursor);
     bool annotated = !record->container && is_annotated(importer, cursor);
     /* Expressions need a name for it, though no public member may lead to it. */
-    if (!record->spelling && !record->parent &&
-        (annotated || imported->vouched_for || importer->spells_all) && can_be_named(type))
+    if (!record->spelling && !record->parent && (annotated || importer->spells_all) &&
+        can_be_named(type))
         record->spelling = format("__typeof__(%s)", full_name_of(type));
     if (record->refusal || (record->container && record->container != CONTAINER_SPAN &&
                             record->container < CONTAINER_ARRAY))

@@ -313,6 +313,17 @@ static bool is_within_limits(Importer *importer, CXType type)
     return false;
 }
 
+/* NULL under an alias template, whose arguments are not those of the container. */
+static const Type *import_written_element(Importer *importer, CXType container)
+{
+    CXType written = clang_Type_getTemplateArgumentAsType(container, 0),
+           real = clang_Type_getTemplateArgumentAsType(clang_getCanonicalType(container), 0);
+    return written.kind != CXType_Invalid &&
+                   clang_equalTypes(clang_getCanonicalType(written), clang_getCanonicalType(real))
+               ? import_type(importer, written, NULL)
+               : NULL;
+}
+
 Type *import_type(Importer *importer, CXType from, const char *lvalue)
 {
     Type *type = NEW(Type);
@@ -328,6 +339,7 @@ Type *import_type(Importer *importer, CXType from, const char *lvalue)
         type->align = align > 0 ? (size_t)align : 0;
         type->natural_align = type->align ? (size_t)clang_Type_getAlignOf(canonical) : 0;
     }
+    CXType written = from;
     from = strip(importer, from, &type->typedefs);
     const char *element = lvalue ? format("%s[0]", lvalue) : NULL;
     switch (from.kind) {
@@ -346,6 +358,8 @@ Type *import_type(Importer *importer, CXType from, const char *lvalue)
     case CXType_Record:
         type->kind = TYPE_RECORD;
         type->record = import_record(importer, record_of(from), lvalue);
+        if (type->record->container)
+            type->written_element = import_written_element(importer, written);
         /* A container may have a size though the parser has not instantiated it. */
         if (!type->align && type->record->container) {
             type->size = type->record->size;

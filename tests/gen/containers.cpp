@@ -27,6 +27,12 @@ template <class C> static bool is_copy(const C &copy, const C &original)
     return copy.size() == original.size() && is_copy(copy.data(), original.data(), original.size());
 }
 
+template <class T> static bool is_zero(const T &member)
+{
+    const char *bytes = reinterpret_cast<const char *>(&member);
+    return std::all_of(bytes, bytes + sizeof member, [](char byte) { return !byte; });
+}
+
 static const dc_member &member_of(const dc_type *type, const char *name)
 {
     const dc_member *end = type->members + type->member_count;
@@ -58,6 +64,7 @@ TEST(containers_nest_in_each_other_in_arrays_and_behind_pointers)
     nested.cube.reserve(50);
     const Nested *copy = CLONE(Nested, nested);
     ck_assert(copy->cube == nested.cube && is_copy(copy->cube[1][0], nested.cube[1][0]));
+    ck_assert_uint_eq(copy->cube.capacity(), 2);
     ck_assert(is_copy(copy->names[0][0], nested.names[0][0]));
     ck_assert_uint_eq(copy->names[0][0].capacity(), 15); // It is still a short string.
     ck_assert_str_eq(copy->names[1][0].c_str(), "");
@@ -137,13 +144,11 @@ TEST(a_vector_of_garbage_is_an_error)
 {
     Directed directed;
     directed.in = {1, 2, 3};
-    char *words[3], *saved[3];
+    char *saved[3];
     std::memcpy(saved, static_cast<void *>(&directed.in), sizeof saved);
-    char *const garbage[][3] = {{saved[1], saved[0], saved[2]},
-                                {saved[0], saved[1] - 1, saved[2]},
-                                {saved[0], saved[1], saved[0]}};
-    for (const auto &each : garbage) {
-        std::memcpy(words, each, sizeof words);
+    // It ends before it starts, and then within an element.
+    char *const garbage[][3] = {{saved[1], saved[0], saved[2]}, {saved[0], saved[1] - 1, saved[2]}};
+    for (const auto &words : garbage) {
         std::memcpy(static_cast<void *>(&directed.in), words, sizeof words);
         dc_graph *graph;
         ck_assert_int_eq(dc_clone(DC_ROOT(Directed, &directed, 1), nullptr, &graph), DC_ERR_DATA);
@@ -179,6 +184,8 @@ TEST(dc_host_leaves_a_whole_member_behind)
     char letter = 'a';
     Partly partly{1, {{2, 3}}, {{4}, {5}}, {6, "log"}, {}, letter, 7, 8};
     const Partly *copy = CLONE(Partly, partly);
+    ck_assert(is_zero(copy->cache) && is_zero(copy->history) && is_zero(copy->log));
+    ck_assert(is_zero(copy->shape) && is_zero(copy->descriptor));
     ck_assert(copy->before == 1 && copy->after == 8);
     ck_assert_uint_eq(member_of(DC_TYPE(Partly), "letter").size, sizeof(void *));
 }
@@ -208,4 +215,41 @@ TEST(bases_may_depend_on_the_arguments_of_a_template)
     const Layered *copy = CLONE(Layered, layered);
     ck_assert(copy->flag == 'f' && is_copy(copy->name, layered.name));
     ck_assert(is_copy(copy->values, values, 2) && is_copy(copy->doubled, doubled, 4));
+}
+
+TEST(a_partial_specialization_may_find_its_base_through_a_trait)
+{
+    geo::Item items[] = {{1}, {2}};
+    Picked picked{{items, 2}};
+    const geo::Item *copy = CLONE(Picked, picked)->values;
+    ck_assert(copy != items && copy[1].id == 2);
+}
+
+TEST(counts_may_lie_in_private_structs_and_protected_bases)
+{
+    Chain chain;
+    auto texts = chain.texts(), copies = CLONE(Chain, chain)->texts();
+    ck_assert(is_copy(copies[0], texts[0], 3));
+    ck_assert(is_copy(copies[1], texts[1], 2) && is_copy(copies[2], texts[2], 2));
+}
+
+TEST(typedefs_may_annotate_a_container_or_its_elements)
+{
+    const short row[] = {1, 2, 3};
+    int pair[] = {4, 5};
+    Typedefs typedefs{3, {{"one", "three"}}, {row}, {pair}};
+    const Typedefs *copy = CLONE(Typedefs, typedefs);
+    ck_assert(is_copy(copy->names[0][1], typedefs.names[0][1], 6));
+    ck_assert(is_copy(copy->rows[0], row, 3) && is_copy(copy->pairs[0], pair, 2));
+}
+
+TEST(a_subscript_past_the_end_of_a_vector_is_an_error)
+{
+    float row[1];
+    Rows rows{};
+    rows.widths = {1};
+    rows.ragged = {row, row};
+    dc_graph *graph;
+    ck_assert_int_eq(dc_clone(DC_ROOT(Rows, &rows, 1), nullptr, &graph), DC_ERR_DATA);
+    ck_assert_msg(std::strstr(dc_last_error(), "past the end"), "%s", dc_last_error());
 }

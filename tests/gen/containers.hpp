@@ -186,3 +186,50 @@ template <class T, class... Mixins> struct Layers : Flagged<char>, Middle<T>, Mi
 };
 } // namespace mix
 using Layered = mix::Layers<int, shop::Item>;
+
+// The base is found through a trait, whose argument is from another namespace.
+namespace mix
+{
+template <class T, class = void> struct Picked;
+template <class T> struct Picked<T *> final : Choose<T>::type {
+};
+} // namespace mix
+using Picked = mix::Picked<geo::Item *>;
+
+// Generated code can name neither the node nor the base's member.
+class Sized
+{
+  protected:
+    int length = 3;
+};
+
+class Chain : Sized
+{
+    struct Node {
+        int count;
+        std::unique_ptr<char[]> text DC_COUNT(count);
+        std::vector<std::vector<const char *>> rows DC_COUNT(count);
+    };
+    std::unique_ptr<Node> head;
+    const char *title DC_COUNT(length) = "abc";
+
+  public:
+    Chain() : head(new Node{2, std::unique_ptr<char[]>(new char[2]{'d', 'e'}), {{"fg"}}})
+    {
+    }
+    std::array<const char *, 3> texts() const
+    {
+        return {title, head->text.get(), head->rows[0][0]};
+    }
+};
+
+typedef const char *Name DC_STRING;
+typedef const short *Row DC_COUNT(columns);
+typedef std::vector<int *> Pairs DC_COUNT(2);
+
+struct Typedefs {
+    int columns;
+    std::vector<std::array<Name, 2>> names;
+    std::vector<Row> rows;
+    Pairs pairs;
+};
