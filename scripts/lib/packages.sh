@@ -34,6 +34,7 @@ provided() {
     libxxhash-dev) pkg-config --exists libxxhash 2>/dev/null ;;
     check) pkg-config --exists check 2>/dev/null ;;
     libcjson-dev) pkg-config --exists libcjson 2>/dev/null ;;
+    libeigen3-dev) pkg-config --exists eigen3 2>/dev/null ;;
     libsvm-dev) has_header libsvm/svm.h ;;
     libomp-dev) has_header omp.h clang -fopenmp ;;
     libclang-rt-dev) has_header sanitizer/asan_interface.h clang ;;

@@ -26,6 +26,8 @@ if have_cpp
     depfile: 'classes.dc.d',
     command: dcgen_command)
   generated_code_sources += ['classes.cpp', classes_code]
+  test('dcgen-libraries', find_program('libraries.sh'), kwargs: dcgen_test_settings)
+  test('dcgen-large-libraries', find_program('libraries.sh'), args: 'large', suite: 'slow', kwargs: dcgen_test_settings)
   containers_code = custom_target('gen-containers.dc',
     input: 'containers.hpp',
     output: ['containers.dc.cpp', 'containers.dc.h'],
