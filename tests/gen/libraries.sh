@@ -7,6 +7,8 @@
 # shellcheck source=tests/gen/lib.sh
 source "$(dirname "$0")/lib.sh"
 
+manual=$(realpath "$(dirname "$0")/../../docs/cpp.md")
+
 compile_cxx() {
     # shellcheck disable=SC2086 # $CXX may be several words
     $CXX -std=c++11 -Wall -Wextra -Werror -I"$INCLUDE" -fsyntax-only "$@"
@@ -55,13 +57,21 @@ dc_generate_serves_c() {
     compile -c a.dc.c
 }
 
+the_manual_s_header_compiles() {
+    awk '/^<!-- file: scene.hpp/ { inside = 1; getline; next } /^```$/ { inside = 0 } inside' \
+        "$manual" >scene.hpp
+    dcgen_gives 0 scene.hpp
+    [[ ! -s err ]] || fail "$(cat err)"
+    compile_cxx -std=c++17 scene.dc.cpp
+    holds scene.dc.h dc_type_of_Vault
+}
+
 eigen_types_need_one_line() {
     [[ -d /usr/include/eigen3 ]] || skip 'Eigen is not installed'
     header a.hpp '#include <Eigen/Geometry>' 'DC_BITWISE(Eigen::Matrix);' \
         'DC_BITWISE(Eigen::Quaternion);' \
         'DC_FIELD(Eigen::VectorXf, m_storage.m_data, DC_COUNT(m_rows));' \
         'struct Body { Eigen::Vector3d x; Eigen::Quaternionf q; Eigen::VectorXf w; };'
-    echo 'DC_GENERATE(Body);' >>a.hpp
     dcgen_gives 0 -I/usr/include/eigen3 a.hpp
     holds a.dc.cpp '{.text = "m_rows"'
     compile_cxx -std=c++17 -isystem /usr/include/eigen3 a.dc.cpp
@@ -80,7 +90,7 @@ if [[ ${1:-} == large ]]; then
     names=(eigen_types_need_one_line a_thrust_pointer_is_raw)
 else
     names=(another_layout_fails_to_compile the_old_string_is_refused_by_both
-        cxx_in_a_c_header_is_told_the_flag dc_generate_serves_c)
+        cxx_in_a_c_header_is_told_the_flag dc_generate_serves_c the_manual_s_header_compiles)
 fi
 for name in "${names[@]}"; do
     run_case "$name" "$name"
