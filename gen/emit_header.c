@@ -150,7 +150,10 @@ static const char restore_warnings[] = "#ifdef __NVCC__\n#pragma nv_diagnostic p
 const char *emit_whole_header(const Model *model, const char *tables)
 {
     const Program *program = model->program;
-    List clashing = macros_with_runtime_names(program);
+    List clashing = {0};
+    foreach (const char, macro, program->lowercase_macros)
+        if (is_runtime_name(macro))
+            push(&clashing, macro);
     foreach (const char, macro, program->shadowing_macros)
         push(&clashing, macro);
     Text code = {0};

@@ -374,20 +374,20 @@ static const char *const runtime_names[] = {"a",
                                             "container",
                                             "has_destructor"};
 
-List macros_with_runtime_names(const Program *program)
+bool is_runtime_name(const char *name)
 {
-    List macros = {0};
     for (size_t i = 0; i < COUNT_OF(runtime_names); i++)
-        if (map_get(&program->macros, runtime_names[i]) &&
-            !map_get(&program->field_names, runtime_names[i]))
-            push(&macros, runtime_names[i]);
-    return macros;
+        if (equal(name, runtime_names[i]))
+            return true;
+    return false;
 }
 
 const char *undefine_runtime_names(const Program *program)
 {
     Text out = {0};
-    foreach (const char, macro, macros_with_runtime_names(program))
-        append(&out, "#undef %s\n", macro);
+    for (size_t i = 0; i < COUNT_OF(runtime_names); i++)
+        if (map_get(&program->macros, runtime_names[i]) &&
+            !map_get(&program->field_names, runtime_names[i]))
+            append(&out, "#undef %s\n", runtime_names[i]);
     return text_of(&out);
 }

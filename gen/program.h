@@ -148,7 +148,9 @@ typedef struct {
     Map field_names;        /* of every struct */
     Map macros;             /* without parameters */
     List shadowing_macros;  /* those that would replace a member's name */
-    List lowercase_macros;  /* the user's, which could replace a name in any header */
+    Map annotated_scopes;   /* the names of all that holds an annotation, at any depth */
+    bool is_indexed;        /* the first parse has filled these maps */
+    List lowercase_macros;  /* that could replace a name in deepcopy's headers, or in theirs */
     List files;             /* all that were read */
     List unguarded_headers; /* of the command line */
     bool has_syntax_errors; /* in the headers */
@@ -162,9 +164,9 @@ const char *qualify_type(const Program *program, const char *scope, Tokens type)
 const char *without_unnamed_namespaces(const char *text);
 const NamedType *named_type(const Program *program, const char *scope, Tokens type);
 
-/* The macros of the user's that would replace a name in deepcopy's headers. */
-List macros_with_runtime_names(const Program *program);
-/* An #undef line for each of them. */
+/* Do deepcopy's headers use this name? */
+bool is_runtime_name(const char *name);
+/* An #undef line for each macro of the user's that would replace such a name. */
 const char *undefine_runtime_names(const Program *program);
 
 bool is_dimension(const Type *type);

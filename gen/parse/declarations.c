@@ -27,6 +27,8 @@ static void add_annotation(Declarations *declarations, CXCursor cursor, CXCursor
     *annotation = (Annotation){text, scope_of(declarations->program, owner), location_of(cursor),
                                owner, clang_getCursorLocation(cursor)};
     push(&declarations->annotations, annotation);
+    for (; clang_isDeclaration(owner.kind); owner = clang_getCursorSemanticParent(owner))
+        first_time(&declarations->annotated_scopes, name_of(owner));
     Tokens tokens = tokenize(annotation_arguments(text));
     for (size_t at = 0; at < tokens.count; at++)
         first_time(&declarations->mentioned, tokens.items[at].text);
@@ -57,14 +59,29 @@ static void add_macro(Visit *visit, CXCursor cursor)
     const char *name = name_of(cursor);
     List *definitions = list_at(&visit->declarations->definitions, name);
     push(definitions, keep(cursor));
+    /* Other macros of system headers stay, since the standard library needs such as errno. */
     if (islower((unsigned char)*name) && definitions->count == 1 &&
-        !clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)) &&
-        location_of(cursor).file)
+        (is_runtime_name(name) ||
+         (!clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)) &&
+          location_of(cursor).file)))
         push(&visit->declarations->lowercase_macros, name);
     if (clang_Cursor_isMacroFunctionLike(cursor))
         first_time(&visit->declarations->function_macros, name);
     else if (first_time(&visit->declarations->macros, name))
         push(&visit->macros, name);
+}
+
+/* Loading the insides of a library's functions and templates would take most of a later parse. The
+ * first parse has found their names already, and which of them hold an annotation. */
+static bool needs_no_second_look(const Program *program, CXCursor cursor)
+{
+    const enum CXCursorKind kind = cursor.kind;
+    return program->is_indexed &&
+           (kind == CXCursor_FunctionDecl || kind == CXCursor_CXXMethod ||
+            kind == CXCursor_Constructor || kind == CXCursor_FunctionTemplate ||
+            kind == CXCursor_ClassTemplate ||
+            kind == CXCursor_ClassTemplatePartialSpecialization) &&
+           !map_get(&program->annotated_scopes, name_of(cursor));
 }
 
 static enum CXChildVisitResult visit_cursor(CXCursor cursor, CXCursor parent, CXClientData data)
@@ -98,7 +115,8 @@ static enum CXChildVisitResult visit_cursor(CXCursor cursor, CXCursor parent, CX
              keep(clang_getCanonicalCursor(cursor)));
     if (cursor.kind == CXCursor_TypedefDecl || cursor.kind == CXCursor_TypeAliasDecl)
         add_typedef(declarations, cursor);
-    return CXChildVisit_Recurse;
+    return needs_no_second_look(declarations->program, cursor) ? CXChildVisit_Continue
+                                                               : CXChildVisit_Recurse;
 }
 
 Declarations index_declarations(const Unit *unit, const Program *program)

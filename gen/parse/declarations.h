@@ -15,12 +15,13 @@ typedef struct {
     const Program *program;
     List records, typedefs; /* cursors */
     List annotations;
-    List base_answers; /* cursors of the typedefs that bases.c asked for */
-    Map templates;     /* of classes: lists of cursors, by name without scopes */
-    Map typedefs_of;   /* lists of cursors, by record_key */
-    Map names, field_names, methods;
-    Map mentioned; /* the names in annotations */
-    Map macros;    /* without parameters */
+    List base_answers;               /* cursors of the typedefs that bases.c asked for */
+    Map templates;                   /* of classes: lists of cursors, by name without scopes */
+    Map typedefs_of;                 /* lists of cursors, by record_key */
+    Map names, field_names, methods; /* whole only in the first parse */
+    Map annotated_scopes;            /* the names of all that holds an annotation, at any depth */
+    Map mentioned;                   /* the names in annotations */
+    Map macros;                      /* without parameters */
     Map function_macros;
     Map definitions; /* of every macro: lists of cursors, by name */
     List shadowing_macros, lowercase_macros;

@@ -374,6 +374,8 @@ Program *parse_headers(const Options *options)
     program->methods = reader.declarations.methods;
     program->names = reader.declarations.names;
     program->field_names = reader.declarations.field_names;
+    program->annotated_scopes = reader.declarations.annotated_scopes;
+    program->is_indexed = true;
     program->macros = reader.declarations.macros;
     program->lowercase_macros = reader.declarations.lowercase_macros;
     program->shadowing_macros = reader.declarations.shadowing_macros;
