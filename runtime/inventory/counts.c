@@ -38,11 +38,14 @@ static bool compare(const dci_inventory *inventory, dci_range addresses, uint64_
     return false;
 }
 
-/* A slot is a count too if it is a vector's end, and so is a tag that an expression has read. */
+/* A vector's slots are a count too, and so is a tag that an expression has read. */
 static bool has_changed_count(const dci_inventory *inventory, const dci_held_slot *slot)
 {
-    if (slot->vector_word == DCI_VECTOR_END)
-        return dci_vector_bytes((const void *)(slot->at - sizeof(void *))) != -(uint64_t)slot->shift;
+    if (slot->vector_word) {
+        const uintptr_t vector = slot->at - dci_vector_offset(slot->vector_word);
+        const dci_held_slot *end = dci_held_slot_at(inventory, vector + dci_vector_offset(DCI_VECTOR_END));
+        return !end || dci_vector_bytes((const void *)vector) != -(uint64_t)end->shift;
+    }
     uint64_t tag = dci_tag_at(slot->at, slot->tag_mask), travelled = tag;
     if (slot->tag_mask)
         (void)dci_write_counts(inventory, dci_held_addresses(slot), (char *)&travelled);
@@ -52,12 +55,10 @@ static bool has_changed_count(const dci_inventory *inventory, const dci_held_slo
 bool dci_count_differs(const dci_inventory *inventory, dci_range addresses)
 {
     /* An expression reads pointers too, and the slots keep those. */
-    const dci_held_slot *slot = addresses.to - addresses.from == sizeof(void *)
-                                    ? dci_held_slot_at(inventory, addresses.from)
-                                    : NULL;
-    if (slot && slot->vector_word == DCI_VECTOR_END)
+    const dci_held_slot *slot = dci_held_slot_at(inventory, addresses.from);
+    if (slot && slot->vector_word)
         return slot->is_new || has_changed_count(inventory, slot);
-    if (slot && slot->target_count)
+    if (slot && slot->target_count && addresses.to - addresses.from == sizeof(void *))
         return slot->is_new || slot->value != dci_host_pointer(slot) || has_changed_count(inventory, slot);
     uint64_t known = 0;
     return compare(inventory, addresses, &known) || known < addresses.to - addresses.from;

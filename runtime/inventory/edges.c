@@ -54,7 +54,7 @@ static dci_verdict meet(dci_guide *guide, const dci_edge *edge)
 {
     dci_edge_reader *reader = (dci_edge_reader *)guide;
     reader->own_reads = (dci_range){reader->own_reads.to, reader->reads.count};
-    reader->names_pointer = guide->opening && guide->opening->names_pointer;
+    reader->names_pointer = dci_names_pointer(guide);
     if (!edge->slot)
         return meet_whole(reader, edge);
     if (guide->opening && !guide->changed && edge->kind != DCI_NOTE_UNKNOWN &&

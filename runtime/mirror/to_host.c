@@ -31,10 +31,13 @@ static dc_status plan_direct(dc_mirror *mirror, dci_range range, bool is_whole, 
         return DC_OK;
     if (!dci_guards_suffice(mirror, dci_overlap(range, record->layout.with_slots)))
         return DC_OK;
+    /* The guards see to the device's side. With DC_PIN, listing them reads the host's slots. */
+    const dci_revision host = {
+        .record = record, .host = dci_host_request(mirror), .range = range, .is_whole = is_whole};
+    if (mirror->pin)
+        DCI_TRY(dci_check_locks(&host, false));
     DCI_TRY(dci_plan_direct(mirror, &selection, timing, direct));
-    /* Its guards see to the device's side. */
-    const dci_revision host = {.record = record, .host = dci_host_request(mirror), .range = range, .is_whole = is_whole};
-    dc_status status = *direct ? dci_check_locks(&host, false) : DC_OK;
+    dc_status status = *direct && !mirror->pin ? dci_check_locks(&host, false) : DC_OK;
     if (status)
         dci_drop_direct(mirror, *direct);
     return status;

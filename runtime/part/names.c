@@ -131,7 +131,7 @@ static bool open_extent(dci_openings *openings, const dci_held_extent *extent, c
     dci_opening model = {.form = form,
                          .context = extent->context,
                          .window = hull_of(run),
-                         .names_pointer = run->names_pointer};
+                         .named_bytes = run->named_bytes};
     if (!needs_visit(extent, run))
         return true;
     if (form->flexible)
@@ -184,16 +184,20 @@ static dc_status resolve_runs(dci_named *named, const dci_site *site, const dci_
     return DC_OK;
 }
 
-/* A pointer that is named by itself is visited as that, though a larger span holds it too. */
+/* A pointer or container that is named by itself is visited as that, though a larger span holds it
+ * too. */
 static void put_named_pointers_first(dci_openings *openings)
 {
+    enum { LARGEST_CONTAINER = 40 }; /* an optional string */
     dci_opening *next = openings->data;
-    DCI_EACH (opening, openings) {
-        if (!opening->names_pointer)
-            continue;
-        dci_opening named = *opening;
-        *opening = *next;
-        *next++ = named;
+    for (uint64_t bytes = sizeof(void *); bytes <= LARGEST_CONTAINER; bytes += sizeof(void *)) {
+        DCI_EACH (opening, openings) {
+            if (opening < next || opening->named_bytes != bytes)
+                continue;
+            dci_opening named = *opening;
+            *opening = *next;
+            *next++ = named;
+        }
     }
 }
 

@@ -8,10 +8,10 @@
 typedef struct {
     uintptr_t first;
     uint64_t run, count, stride;
-    bool names_pointer; /* each run was named by itself, and has the size of a pointer */
-    bool is_apart;      /* it is unlikely to overlap another */
-    const char *text;   /* as the program wrote it */
-    uint64_t offset;    /* of the first, once it is known to be plain */
+    uint64_t named_bytes; /* as in dci_opening */
+    bool is_apart;        /* it is unlikely to overlap another */
+    const char *text;     /* as the program wrote it */
+    uint64_t offset;      /* of the first, once it is known to be plain */
 } dci_span;
 typedef DCI_ARRAY_OF(dci_span) dci_spans;
 

@@ -58,8 +58,7 @@ static dci_held_extent *resident_target(const dci_held_slot *slot)
 static bool spares(dci_guide *guide, const dci_edge *edge)
 {
     const dci_sending *s = (const dci_sending *)guide;
-    return holds_back(s, edge, guide->opening && guide->opening->names_pointer) &&
-           resident_at(s->site->inventory, edge);
+    return holds_back(s, edge, dci_names_pointer(guide)) && resident_at(s->site->inventory, edge);
 }
 
 static dci_verdict foresee(dci_edge_reader *reader, const dci_edge *edge)

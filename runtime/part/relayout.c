@@ -140,8 +140,7 @@ static dci_slot translate(const mover *m, const dci_held_slot *slot, int64_t tar
 {
     bool is_scratch = slot && dci_is_scratch_slot(slot->word);
     bool moved =
-        (!shift &&
-         (!slot || is_scratch || (uint64_t)target > m->site->inventory->space.scratch_start) &&
+        ((!shift || is_scratch) && (!slot || is_scratch || (uint64_t)target > m->site->inventory->space.scratch_start) &&
          move_in_scratch(m, dci_buffer_for(&m->survey, target), &target)) ||
         move_in_blocks(m, &target, shift, true);
     return moved ? dci_slot_to(target) : 0;

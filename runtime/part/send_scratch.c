@@ -19,6 +19,22 @@ static const dci_scratch *buffer_of(const dci_space *space, const dci_held_slot 
                : NULL;
 }
 
+/* A vector's ends follow its data. */
+static bool aim_ends(dci_inventory *inventory, const dci_held_slot *data)
+{
+    for (dci_vector_word word = DCI_VECTOR_END; data->vector_word && word <= DCI_VECTOR_CAPACITY;
+         word++) {
+        dci_held_slot *end = dci_held_slot_at(inventory, data->at + dci_vector_offset(word));
+        const dci_slot target = data->word & DCI_SLOT_POINTS
+                                    ? dci_slot_to(dci_slot_target(data->word) - end->shift)
+                                    : 0;
+        end->stays = false;
+        if (!dci_set_word(inventory, end, dci_retarget(end->word, target)))
+            return false;
+    }
+    return true;
+}
+
 static bool give_buffers(dci_sending *s, dci_held_slot *slot, dci_range needs, uint64_t need)
 {
     dci_inventory *inventory = s->site->inventory;
@@ -31,6 +47,7 @@ static bool give_buffers(dci_sending *s, dci_held_slot *slot, dci_range needs, u
     return (needs.from == needs.to ||
             dci_add_scratch(inventory, &s->reader.scratch, needs.from, needs.to, &word)) &&
            dci_set_word(inventory, slot, dci_retarget(slot->word, word)) &&
+           aim_ends(inventory, slot) &&
            dci_set_need(inventory, slot, need, need ? s->reader.scratch.data[needs.from].total : 0);
 }
 
@@ -60,7 +77,8 @@ static bool resize(dci_sending *s, keepers *kept)
     }
     DCI_EACH (unaimed, &s->unaimed) {
         dci_held_slot *slot = unaimed->slot;
-        bool is_spare = !slot->is_gone && dci_is_scratch_slot(slot->word) && !slot->has_need;
+        bool is_spare = !slot->is_gone && dci_is_scratch_slot(slot->word) && !slot->has_need &&
+                        slot->vector_word <= DCI_VECTOR_DATA;
         kept->has_idle |= is_spare;
         if (is_spare && (slot->need || !slot->stays) && !is_fixed &&
             !give_buffers(s, slot, (dci_range){0}, 0))

@@ -66,10 +66,10 @@ static void find_in(finder *f, const dci_type *type, structs s)
 {
     const dc_part *part = f->part;
     if (relation_to(f, type) == IS_IT) {
-        f->failed |= s.count && part->size &&
-                     !DCI_PUSH(f->spans, (dci_span){s.first + part->member_offset, part->size,
-                                                    s.count, s.stride, part->size == sizeof(void *),
-                                                    true, part->source_text, 0});
+        f->failed |=
+            s.count && part->size &&
+            !DCI_PUSH(f->spans, (dci_span){s.first + part->member_offset, part->size, s.count,
+                                           s.stride, part->size, true, part->source_text, 0});
         return;
     }
     for (const dci_member *m = type->members; m < type->members + type->member_count; m++)
@@ -133,7 +133,7 @@ static dc_status list_runs(dci_spans *spans, const dc_part *part)
         return DCI_FAIL(DC_ERR_ARGUMENT,
                         "%s: the part runs past the end of memory: is a count or stride negative?",
                         span.text);
-    span.names_pointer = span.run == sizeof(void *);
+    span.named_bytes = span.run;
     return DCI_PUSH(spans, span) ? DC_OK : DCI_NO_MEMORY();
 }
 

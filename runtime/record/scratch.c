@@ -195,7 +195,7 @@ static bool match(matcher *m, dci_inheritance *result, size_t index)
     const dci_slot *slot = old_slot_of(m, s);
     const dci_scratch *old = m->olds[index] = buffer_starting_at(m, slot, s->shift);
     bool points = slot && *slot & DCI_SLOT_POINTS;
-    m->pointing += points;
+    m->pointing += points ? dci_slots_to(s) : 0;
     if (!old) {
         /* A pointer that a kernel has cleared or advanced can only stay where it is. */
         result->fits_in_place &= slot && s->leaf;

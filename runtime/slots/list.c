@@ -103,7 +103,9 @@ static void translate_ends(const lister *l, size_t tile, dci_slot *slots, size_t
             continue;
         const uint64_t offset = (uint64_t)tile << DCI_TILE_BITS | (slots[i] & position);
         if (!i || (slots[i - 1] & position) + sizeof(void *) != (slots[i] & position))
-            slots[i] |= translate_end(l, offset, is_vector_end(l, offset - sizeof(void *)) ? DCI_VECTOR_CAPACITY : DCI_VECTOR_END);
+            slots[i] |= translate_end(
+                l, offset,
+                is_vector_end(l, offset - sizeof(void *)) ? DCI_VECTOR_CAPACITY : DCI_VECTOR_END);
         else if ((slots[i - 1] & DCI_SLOT_KIND) == DCI_SLOT_SECTION)
             slots[i] = slots[i - 1] + sizeof(void *);
         else
@@ -122,7 +124,8 @@ static size_t translate_bits(const lister *l, size_t tile, dci_slot *slots)
     uint64_t piece_end = 0, sizes[DCI_TILE_BYTES / 8];
     size_t count = 0;
     for (size_t word = tile * DCI_TILE_WORDS; word < (tile + 1) * DCI_TILE_WORDS; word++) {
-        const uint64_t followed = load_word(followed_words, word), ends = load_word(l->bitmap->ends, word);
+        const uint64_t followed = load_word(followed_words, word),
+                       ends = load_word(l->bitmap->ends, word);
         for (uint64_t bits = followed | load_word(host_words, word); bits; bits &= bits - 1) {
             uint64_t offset = word * DCI_BITMAP_WORD_BYTES + (uint64_t)__builtin_ctzll(bits) * 8;
             for (; piece_end <= offset; piece++) {
@@ -158,7 +161,8 @@ static dci_slot translate_note(const lister *l, dci_note note)
     if (note.vector_word > DCI_VECTOR_DATA)
         return slot | translate_end(l, note.at, note.vector_word);
     const uint64_t tag_mask = dci_noted_tag_mask(l->bitmap->request->catalog, &note);
-    return slot | dci_translate(l->layout, dci_load_address(view_at(l, note.at)) & ~tag_mask, note.shift);
+    return slot |
+           dci_translate(l->layout, dci_load_address(view_at(l, note.at)) & ~tag_mask, note.shift);
 }
 
 /* The first `from_bits` of the `count` slots are in order. Merges the notes in, from the back. */
@@ -214,12 +218,15 @@ static bool list(lister *l, size_t tile_count)
                  dci_divide_up(tile_count, GROUP_TILES), fill_group, l);
     table->pointers = l->pointers;
     DCI_EACH (note, l->notes)
-        if (!dci_add_tag_mask(table, note->at, dci_noted_tag_mask(l->bitmap->request->catalog, note)))
+        if (!dci_add_tag_mask(table, note->at,
+                              dci_noted_tag_mask(l->bitmap->request->catalog, note)))
             return false;
     DCI_EACH (s, &l->layout->scratch) {
-        dci_slot *slot = dci_slot_at(table, slot_of(l->layout, s));
-        if (dci_is_scratch_slot(*slot)) {
-            *slot |= dci_slot_to((int64_t)s->offset - s->shift);
+        for (size_t word = 0; word < dci_slots_to(s); word++) {
+            dci_slot *slot = dci_slot_at(table, slot_of(l->layout, s) + word * sizeof(void *));
+            if (!dci_is_scratch_slot(*slot))
+                break;
+            *slot |= dci_slot_to((int64_t)(s->offset + (word ? s->bytes : 0)) - s->shift);
             table->pointers++;
         }
     }

@@ -61,7 +61,8 @@ typedef struct {
     uint64_t raw_answer : 2;
     uint64_t vector_word : 2;
     uint64_t tag_number : 8; /* as in dci_field */
-    /* The bytes from where it points to its extent. For DCI_NOTE_HOST, those that are left behind. */
+    /* The bytes from where it points to its extent. For DCI_NOTE_HOST, those that are left behind.
+     */
     int64_t shift : 47;
 } dci_note;
 typedef DCI_ARRAY_OF(dci_note) dci_notes;
@@ -127,9 +128,15 @@ typedef struct {
     uint64_t total; /* its bytes, and those of all buffers below it */
     int64_t shift;
     bool leaf;
+    bool is_vector;  /* two more slots behind that pointer lead to its end */
     uint64_t offset; /* in the copy; the layout sets it */
 } dci_scratch;
 typedef DCI_ARRAY_OF(dci_scratch) dci_scratches;
+
+static inline size_t dci_slots_to(const dci_scratch *buffer)
+{
+    return buffer->is_vector ? 3 : 1;
+}
 
 /* In no order, but for the scratch. */
 typedef struct {

@@ -127,7 +127,10 @@ static bool is_spared(dci_walker *w, const dci_path *path, uintptr_t slot, const
                            .bytes = t->bytes,
                            .form = t->form,
                            .guards = dci_guards(path->field, path->depth)};
-    return guide && guide->spares && guide->spares(guide, &edge);
+    if (!guide || !guide->spares)
+        return false;
+    guide->path = path;
+    return guide->spares(guide, &edge);
 }
 
 static bool aim(dci_walker *w, const dci_path *path, uintptr_t slot, dci_target *t)
@@ -200,7 +203,9 @@ static void schedule(dci_walker *w, dci_path *path, dci_task task, dci_tasks *ta
 
 static uint64_t used_bytes(const dci_target *t)
 {
-    return t->bytes ? dci_min((uint64_t)t->count * t->form->scale * t->form->size, t->bytes) : 0;
+    return t->bytes && t->form
+               ? dci_min((uint64_t)t->count * t->form->scale * t->form->size, t->bytes)
+               : 0;
 }
 
 void dci_ask_guide(dci_walker *w, const dci_path *path, dci_edge edge, dci_target *t)

@@ -69,7 +69,8 @@ static dci_frame inner_frame(const dci_frame *outer, const dci_field *field, uin
 static bool field_may_read(const dci_frame *frame, const dci_field *field, const dci_ranges *bytes)
 {
     const dci_member *member = field->member;
-    if (may_read(member->when, frame, bytes) || may_read(member->raw_if, frame, bytes) || levels_may_read(member, 0, frame, bytes))
+    if (may_read(member->when, frame, bytes) || may_read(member->raw_if, frame, bytes) ||
+        levels_may_read(member, 0, frame, bytes))
         return true;
     for (size_t i = 0; i < member->choice_count; i++)
         if (may_read(member->choices[i].test, frame, bytes))
@@ -99,6 +100,21 @@ dci_range dci_window_on(const dci_guide *guide, const dci_frame *frame, const dc
     return matters && dci_overlap(range_of(frame, field), guide->opening->window)
                ? guide->opening->window
                : (dci_range){0};
+}
+
+bool dci_names_pointer(const dci_guide *guide)
+{
+    const dci_opening *opening = guide->opening;
+    const uint64_t bytes = opening ? opening->named_bytes : 0;
+    if (!bytes)
+        return false;
+    /* An optional is named along with the container in it. */
+    for (const dci_frame *frame = guide->path->frame; frame && frame->shape->type->container;
+         frame = dci_outer(frame))
+        if (frame->shape->type->size == bytes &&
+            ((uintptr_t)frame->base.address - opening->window.from) % bytes == 0)
+            return true;
+    return bytes == sizeof(void *);
 }
 
 static bool frame_needs_visit(const dci_frame *frame, dci_range range)

@@ -10,7 +10,7 @@
 
 /* An edge is one slot, and the extent that its pointer leads to. */
 typedef struct {
-    uintptr_t slot; /* 0 for the whole of a struct with a flexible array */
+    uintptr_t slot;         /* 0 for the whole of a struct with a flexible array */
     uintptr_t value, start; /* without the bits of `tag_mask` */
     uint64_t tag_mask;
     uint64_t bytes, used; /* of all elements, and of the counted ones */
@@ -44,7 +44,7 @@ typedef struct {
     dci_context context;
     dci_range window;
     bool unfollowed;
-    bool names_pointer; /* the window was named by itself, and has the size of a pointer */
+    uint64_t named_bytes; /* of each member or run in the window that the part names; or 0 */
 } dci_opening;
 typedef DCI_ARRAY_OF(dci_opening) dci_openings;
 
@@ -67,6 +67,8 @@ struct dci_guide {
     bool is_last;               /* it has come to what was put off with DCI_ENTER_LAST */
 };
 
+/* Whether the part names exactly the pointer at hand, or the container whose pointer that is. */
+bool dci_names_pointer(const dci_guide *guide);
 /* Whether the text of an expression has this name in it. */
 bool dci_mentions(const char *text, const char *name);
 /* Whether these bytes of an element may hold a slot, or be read by an expression beside them. */

@@ -71,6 +71,7 @@ void dci_spell_form(const dci_form *form, char name[DCI_NAME_BYTES])
         dci_append_text(name, "%s", form->scale ? "the root" : "a struct with a flexible array");
         return;
     }
-    const char *owner = form->field->owner->type->name, *member = form->field->member->name;
+    const dci_type *type = form->field->owner->type;
+    const char *owner = type->name, *member = type->container ? "" : form->field->member->name;
     dci_append_text(name, "%s%s%s", owner, *owner && *member ? "." : "", member);
 }

@@ -50,7 +50,8 @@ static void build_level(builder *b, unsigned level, size_t parent, uint64_t slot
                           .bytes = t.bytes,
                           .align = dci_max(t.form->align, t.form->forced_align),
                           .shift = t.shift,
-                          .leaf = !t.form->leads_on};
+                          .leaf = !t.form->leads_on,
+                          .is_vector = path->field->member->is_vector_data && !level};
     if (!DCI_PUSH(all, buffer)) {
         (void)dci_walk_no_memory(w);
         return;

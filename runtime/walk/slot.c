@@ -26,13 +26,15 @@ static void pass_on(dci_walker *w, const dci_path *path, dci_note note, bool is_
     }
 }
 
-/* Both are shifted from the data by the vector's size, as a DC_SECTION is by its first subscript. */
+/* Both are shifted from the data by the vector's size, as a DC_SECTION is by its first subscript.
+ */
 static void pass_on_ends(dci_walker *w, const dci_path *path, dci_note data, bool is_needed,
                          unsigned state, const char *view)
 {
     const dci_role role = state & DCI_UNFOLLOWED ? DCI_ROLE_UNFOLLOWED : DCI_ROLE_EMPTY;
     const uintptr_t start = dci_load_address(view);
-    const uint64_t bytes = start && dci_vector_bytes(view) < DCI_MAX_BYTES ? dci_vector_bytes(view) : 0;
+    const uint64_t bytes =
+        start && dci_vector_bytes(view) < DCI_MAX_BYTES ? dci_vector_bytes(view) : 0;
     for (dci_vector_word word = DCI_VECTOR_END; word <= DCI_VECTOR_CAPACITY; word++) {
         dci_note end = data;
         end.at += dci_vector_offset(word);
@@ -40,8 +42,12 @@ static void pass_on_ends(dci_walker *w, const dci_path *path, dci_note data, boo
         end.section = true;
         dci_target target = {.start = start,
                              .shift = -(int64_t)bytes,
-                             .form = start ? w->request->catalog->forms.data[role] : NULL};
-        pass_on(w, path, end, is_needed, &target, start + bytes);
+                             .form = start && data.kind != DCI_NOTE_SCRATCH
+                                         ? w->request->catalog->forms.data[role]
+                                         : NULL};
+        /* A copy has no spare capacity, unless a kernel has changed that. */
+        const bool is_copy = w->request->goal != DCI_FIND_ALL;
+        pass_on(w, path, end, is_needed, &target, is_copy ? dci_load_address(view + dci_vector_offset(word)) : start + bytes);
     }
 }
 
@@ -67,7 +73,6 @@ void dci_keep_arrow(dci_walker *w, uintptr_t slot, const dci_target *t)
             w, &w->own.arrows,
             (dci_arrow){slot, t->shift, dci_make_extent(t->start, used, form->counted->id)});
 }
-
 
 void dci_record_slot(dci_walker *w, const dci_path *path, dci_note slot, unsigned state,
                      dci_target *target, const char *view)
@@ -95,8 +100,8 @@ void dci_record_slot(dci_walker *w, const dci_path *path, dci_note slot, unsigne
     if (slot.vector_word)
         pass_on_ends(w, path, slot, is_needed, state, view);
     if (w->request->arrows && target->form)
- dci_keep_arrow(w, slot.at, target);
- w->own.saw_unfollowed |= slot.kind == DCI_NOTE_UNFOLLOWED;
+        dci_keep_arrow(w, slot.at, target);
+    w->own.saw_unfollowed |= slot.kind == DCI_NOTE_UNFOLLOWED;
     if (w->request->observer)
         dci_observe(w, &(dci_observation){path, slot.kind, slot.at, target->start, target->bytes,
                                           target->form});

@@ -428,6 +428,7 @@ bool dci_find_name(dci_request request, dci_matcher *matches, uintptr_t sought,
     search s = {{look}, matches, sought, name, false};
     dci_findings findings;
     request.observer = &s.observer;
+    request.shows_sizes = true;
     (void)dci_walk(&request, &findings);
     dci_findings_free(&findings);
     return s.found;
@@ -435,5 +436,7 @@ bool dci_find_name(dci_request request, dci_matcher *matches, uintptr_t sought,
 
 bool dci_is_slot(const dci_observation *seen, uintptr_t slot)
 {
-    return seen->slot == slot;
+    const dci_field *field = seen->path->field;
+    const bool is_vector = seen->slot && field->member->is_vector_data && !seen->path->depth;
+    return is_vector ? slot - seen->slot < field->owner->type->size : seen->slot == slot;
 }
