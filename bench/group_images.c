@@ -57,11 +57,12 @@ static void run_image(Shape shape, const char *path)
     report_value(measure(&workload, &to_device), NO_TARGET);
 }
 
-static void run_both(void *path)
+static void run_all(void *path)
 {
     settings.device->start(false);
     run_image(rows_shape(), path);
     run_image(polygons_shape(), path);
+    run_conversions(path);
 }
 
 /* The work is in a child, so that the file is removed however it ends. */
@@ -75,7 +76,7 @@ void run_images(void)
         fail("%s: %s", path, strerror(errno));
     close(file);
     alarm(0); /* the child has its own */
-    int status = run_in_child(run_both, path);
+    int status = run_in_child(run_all, path);
     unlink(path);
     if (status != EXIT_SUCCESS)
         fail("the images could not be timed");

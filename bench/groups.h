@@ -55,5 +55,7 @@ void run_from_device(void);
 void run_list_from_device(void);
 /* group_images.c */
 void run_images(void);
+/* conversions.c, for that group. It writes its images to `path`. */
+void run_conversions(const char *path);
 
 #endif

@@ -8,6 +8,7 @@ bench_sources = files(
   'baselines.c',
   'bench.c',
   'calls.c',
+  'conversions.c',
   'device_host.c',
   'group_first.c',
   'group_from_device.c',

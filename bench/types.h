@@ -42,6 +42,29 @@ typedef struct {
     double energy;
 } Particle;
 
+typedef struct {
+    long count;
+    Particle *particles DC_COUNT(count);
+} Swarm;
+
+/* Later forms of some of the above, for DC_CONVERT. */
+typedef struct {
+    double position[3];
+    double heat DC_WAS(energy);
+    float charge, velocity[3];
+} LaterParticle;
+
+typedef struct {
+    LaterParticle *particles DC_COUNT(count);
+    long count;
+} LaterSwarm;
+
+typedef struct {
+    Point *points DC_COUNT(corners);
+    long corners DC_WAS(count);
+    int colour;
+} LaterPolygon;
+
 /* The host changes the first three members at each step. The rest is the device's. */
 typedef struct {
     double dt;

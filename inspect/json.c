@@ -1,27 +1,12 @@
 #include "findings.h"
+#include "quote.h"
 
 #include <inttypes.h>
-#include <locale.h>
-#include <stdlib.h>
 
-/* A file's name is any bytes, and JSON is UTF-8: what is not becomes U+FFFD. */
 static void print_string(const char *before, const char *text)
 {
-    enum { LAST_CHARACTER = 0x10ffff };
-    printf("%s\"", before);
-    for (int length; *text; text += length) {
-        wchar_t character;
-        length = mbtowc(&character, text, MB_CUR_MAX);
-        if (length < 0 || character > LAST_CHARACTER) {
-            length = 1;
-            printf("\\ufffd");
-        } else if (character < ' ') {
-            printf("\\u%04x", (unsigned)character);
-        } else {
-            printf("%s%.*s", *text == '"' || *text == '\\' ? "\\" : "", length, text);
-        }
-    }
-    printf("\"");
+    printf("%s", before);
+    print_quoted(text, strlen(text));
 }
 
 static void print_size(const char *name, uint64_t value)
@@ -83,7 +68,6 @@ static void print_types(const dci_listing *listing)
 
 void print_json(const findings *f)
 {
-    (void)setlocale(LC_CTYPE, "C.UTF-8");
     print_string("{\n  \"file\": ", f->path);
     printf(",\n  \"ok\": %s", f->error ? "false" : "true");
     printf(",\n  \"checksum_ok\": %s", f->scan.checksum_holds ? "true" : "false");

@@ -1,5 +1,5 @@
 dcinspect = executable('dcinspect',
-  'json.c', 'main.c', 'text.c',
+  'get_json.c', 'get_npy.c', 'json.c', 'main.c', 'quote.c', 'select.c', 'text.c', 'value.c',
   c_args: '-DVERSION="@0@"'.format(meson.project_version()),
   include_directories: runtime_include,
   dependencies: deepcopy_static_dep,

@@ -72,6 +72,9 @@ typedef enum { DC_BACKEND_DEFAULT, DC_BACKEND_CUDA, DC_BACKEND_HOST } dc_backend
 #define DC_MALLOC_EXTENTS 16u
 /* Likewise, but rows that touch and hang from one array of pointers share one malloc too. */
 #define DC_MALLOC_BLOCKS 32u
+/* A load takes an image of an earlier form of the structs. Members are matched by name or DC_WAS.
+ */
+#define DC_CONVERT 64u
 
 /* Where arenas come from. `allocate` gives 256-byte aligned memory, or NULL. */
 typedef struct {

@@ -28,8 +28,8 @@ static dc_status choose_backend(dc_backend *backend)
 
 static dc_status check_fields(const dc_options *options)
 {
-    unsigned unknown =
-        options->flags & ~(DC_PIPELINE | DC_FIXED_SHAPE | DC_CHECK | DC_PIN | DCI_MALLOC_FLAGS);
+    unsigned unknown = options->flags & ~(DC_PIPELINE | DC_FIXED_SHAPE | DC_CHECK | DC_PIN |
+                                          DC_CONVERT | DCI_MALLOC_FLAGS);
     if (unknown)
         return DCI_FAIL(DC_ERR_ARGUMENT, "options->flags holds unknown flags, %#x", unknown);
     if ((options->flags & DCI_MALLOC_FLAGS) == DCI_MALLOC_FLAGS)

@@ -22,9 +22,6 @@
 #include <float.h>
 #include <limits.h>
 
-#define SIGNIFICAND_MARK "significand="
-#define CHAR_MARK "char="
-
 typedef struct {
     const dci_type *type;
     uint64_t hash, next_hash;
@@ -140,7 +137,7 @@ static void put_words(describer *d, const dci_member *member)
     for (unsigned i = 0; i < member->level_count; i++) {
         const dci_level *level = &member->levels[i];
         put_word(d, level);
-        if (dci_is_array(level->word) || dci_ends_levels(level->word) || level->word == DC_WORD_END)
+        if (!dci_has_extent(level->word))
             continue;
         put(d, level->constant ? "const " : "");
         if (is_realigned(member, i))
@@ -158,7 +155,7 @@ static void put_words(describer *d, const dci_member *member)
     put(d, member->flags & DC_MEMBER_OUT ? "DC_OUT " : "");
     put(d, member->flags & DC_MEMBER_SCRATCH ? "DC_SCRATCH " : "");
     if (d->marking && dci_sign_matters(&d->read_as_numbers, member))
-        put(d, CHAR_MIN < 0 ? CHAR_MARK "signed " : CHAR_MARK "unsigned ");
+        put(d, CHAR_MIN < 0 ? DCI_CHAR_MARK "signed " : DCI_CHAR_MARK "unsigned ");
 }
 
 static void add_node(describer *d, const dci_type *type)
@@ -211,7 +208,7 @@ static void put_type(describer *d, const dci_type *type)
     put(d, dci_kind_name(type));
     put_escaped(d, "\t", type->name, "");
     if (d->marking && type->kind == DC_KIND_SCALAR && strstr(type->name, "long double"))
-        put_number(d, " " SIGNIFICAND_MARK, LDBL_MANT_DIG, "");
+        put_number(d, " " DCI_SIGNIFICAND_MARK, LDBL_MANT_DIG, "");
     put_number(d, "\t", type->size, "\t");
     put_number(d, "", type->align, "\n");
     for (size_t i = 0; i < type->member_count; i++) {
@@ -283,12 +280,26 @@ static void list_types(describer *d, const dci_type *root)
         put_type(d, d->listed.data[i]);
 }
 
-static dc_status describe(const dci_type *type, bool marking, dci_schema *schema)
+static void number_forms(describer *d, dci_form_numbers *forms)
+{
+    DCI_EACH (type, &d->listed)
+        d->failed |= !dci_number_forms(forms, *type, NULL);
+    for (size_t i = 0; i < d->nodes.count && !d->failed; i++) {
+        const node *n = &d->nodes.data[i];
+        const dci_type *listed = d->listed.data[dci_table_get(&d->numbers, DCI_KEY(n->hash)) - 1];
+        d->failed |= listed != n->type && !dci_number_forms(forms, n->type, listed);
+    }
+}
+
+static dc_status describe(const dci_type *type, bool marking, dci_schema *schema,
+                          dci_form_numbers *forms)
 {
     static const char zeros[DCI_IMAGE_SCHEMA_UNIT];
     describer d = {.text = schema, .marking = marking};
     if (type)
         list_types(&d, type);
+    if (forms && !d.failed)
+        number_forms(&d, forms);
     DCI_FREE(&d.nodes);
     DCI_FREE(&d.listed);
     dci_table_free(&d.indices);
@@ -299,18 +310,21 @@ static dc_status describe(const dci_type *type, bool marking, dci_schema *schema
         return DCI_NO_MEMORY();
     if (schema->count > DCI_IMAGE_MAX_SCHEMA)
         return DCI_FAIL(DC_ERR_LIMIT, "the types take more than 64 MiB to describe");
+    if (forms && forms->count > DCI_IMAGE_MAX_FORMS)
+        return DCI_FAIL(DC_ERR_LIMIT, "an image holds at most %d types and pointer members",
+                        (int)DCI_IMAGE_MAX_FORMS);
     return DC_OK;
 }
 
-dc_status dci_describe(const dci_type *type, dci_schema *schema)
+dc_status dci_describe(const dci_type *type, dci_schema *schema, dci_form_numbers *forms)
 {
-    return describe(type, true, schema);
+    return describe(type, true, schema, forms);
 }
 
 dc_status dci_describe_like(const dci_type *type, const char *stored, size_t bytes,
                             dci_schema *schema)
 {
-    bool has_marks = memmem(stored, bytes, SIGNIFICAND_MARK, strlen(SIGNIFICAND_MARK)) ||
-                     memmem(stored, bytes, CHAR_MARK, strlen(CHAR_MARK));
-    return describe(type, has_marks, schema);
+    bool has_marks = memmem(stored, bytes, DCI_SIGNIFICAND_MARK, strlen(DCI_SIGNIFICAND_MARK)) ||
+                     memmem(stored, bytes, DCI_CHAR_MARK, strlen(DCI_CHAR_MARK));
+    return describe(type, has_marks, schema, NULL);
 }

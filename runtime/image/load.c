@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/options.h"
+#include "convert/convert.h"
 #include "describe.h"
 #include "listing.h"
 
@@ -23,14 +24,26 @@ static dc_status explain(const dci_image *image, const dci_schema *schema)
     return status;
 }
 
-static dc_status check_schema(dci_image *image, const dci_type *type)
+static dc_status refuse_schema(const dci_loading *l, const dci_schema *schema)
 {
+    dc_status status = explain(&l->image, schema);
+    if (status == DC_ERR_SCHEMA && l->image.header.version == 1 && l->options.flags & DC_CONVERT)
+        return DCI_FAIL(status, "%s. DC_CONVERT can't help, since the image has format version 1",
+                        dc_last_error());
+    return status;
+}
+
+static dc_status check_schema(dci_loading *l, const dci_type *type)
+{
+    dci_image *image = &l->image;
     DCI_TRY(dci_read_schema(image));
     dci_schema schema = {0};
     dc_status status = dci_describe_like(type, image->schema, image->header.schema_bytes, &schema);
-    if (!status && (schema.count != image->header.schema_bytes ||
-                    memcmp(schema.data, image->schema, schema.count) != 0))
-        status = explain(image, &schema);
+    bool differs = !status && (schema.count != image->header.schema_bytes ||
+                               memcmp(schema.data, image->schema, schema.count) != 0);
+    l->converts = differs && type && l->options.flags & DC_CONVERT && image->header.version > 1;
+    if (differs && !l->converts)
+        status = refuse_schema(l, &schema);
     DCI_FREE(&schema);
     return status;
 }
@@ -53,7 +66,9 @@ static dc_status prepare(dci_loading *l, const dc_type *type, const dc_options *
                            type ? type->align : 1, 0);
     DCI_TRY(dci_catalog_build(&l->catalog, &l->root, 1, DCI_UNDIRECTED));
     const dci_form *form = l->catalog.root_forms[0];
-    DCI_TRY(check_schema(&l->image, form->type));
+    DCI_TRY(check_schema(l, form->type));
+    if (l->converts)
+        return dci_read_excerpts(&l->image);
     if (h->root_size != form->size || (form->flexible && h->root_count > 1))
         return DCI_FAIL(DC_ERR_FORMAT, "%s is damaged: its root does not fit its schema",
                         l->image.name);
@@ -80,7 +95,9 @@ static dc_status to_graph(dci_loading *l, dc_status status, const dc_type *type,
     *graph = NULL;
     if (!status)
         status = prepare(l, type, options, false);
-    return finish(l, status ? status : dci_load_graph(l, graph));
+    if (!status)
+        status = l->converts ? dci_convert(l, graph, NULL) : dci_load_graph(l, graph);
+    return finish(l, status);
 }
 
 static dc_status to_mirror(dci_loading *l, dc_status status, const dc_type *type,
@@ -91,7 +108,9 @@ static dc_status to_mirror(dci_loading *l, dc_status status, const dc_type *type
     *mirror = NULL;
     if (!status)
         status = prepare(l, type, options, true);
-    return finish(l, status ? status : dci_load_mirror(l, mirror));
+    if (!status)
+        status = l->converts ? dci_convert(l, NULL, mirror) : dci_load_mirror(l, mirror);
+    return finish(l, status);
 }
 
 static dc_status open_file(dci_loading *l, const char *path)

@@ -5,12 +5,13 @@
 #include "graph/graph.h"
 #include "reader.h"
 
-/* An image whose schema is that of the root's type. */
+/* An image whose schema is that of the root's type, or is to be converted to that. */
 typedef struct {
     dci_image image;
     dci_options options;
     dc_root root; /* with no address */
     dci_catalog catalog;
+    bool converts;
 } dci_loading;
 
 /* A scan that keeps nothing, as yet. */

@@ -50,6 +50,7 @@ static dc_status read_record(const dci_loading *l, dci_scan scan, const char *da
     for (size_t tile = 0; tile < table->tile_count; tile++)
         table->tiles[tile + 1] += table->tiles[tile];
     table->pointers = h->slot_count;
+    table->has_bare_tags = l->catalog.tag_masks.count;
     layout->blocks = scan.blocks;
     layout->payload = scan.payload;
     return DC_OK;

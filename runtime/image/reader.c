@@ -56,9 +56,9 @@ static dc_status check_identity(const dci_image *image, uint64_t length)
         return DCI_FAIL(DC_ERR_FORMAT, "%s was written with another byte order", name);
     if (h->byte_order != DCI_IMAGE_BYTE_ORDER)
         return DCI_FAIL(DC_ERR_FORMAT, "%s is damaged: its byte order mark is wrong", name);
-    if (h->version != DCI_IMAGE_VERSION)
+    if (!h->version || h->version > DCI_IMAGE_VERSION)
         return DCI_FAIL(DC_ERR_FORMAT,
-                        "%s has format version %" PRIu32 ", and this library reads version %d: %s",
+                        "%s has format version %" PRIu32 ", and this library reads up to %d: %s",
                         name, h->version, DCI_IMAGE_VERSION,
                         h->version ? "it is newer, or damaged" : "it is damaged");
     if (h->pointer_bytes != sizeof(void *))
@@ -78,9 +78,10 @@ static const char *header_fault(const dci_image_header *h)
     if (h->data_bytes > DCI_IMAGE_MAX_BYTES || h->data_bytes % DCI_IMAGE_DATA_UNIT ||
         h->scratch_bytes > DCI_IMAGE_MAX_BYTES - h->data_bytes)
         return "its data or scratch has an impossible size";
-    if (h->span_count > h->data_bytes ||
+    /* Extents may overlap, so the data sets no limit to their number. */
+    if (h->extent_rows > (h->version == 1 ? h->data_bytes : DCI_IMAGE_MAX_BYTES) ||
         h->slot_count > (h->data_bytes + h->scratch_bytes) / sizeof(void *))
-        return "it has more spans or slots than its data could hold";
+        return "it has more extents or slots than its data could hold";
     dci_section last = dci_image_section(h, DCI_SLOTS);
     if (last.start + last.bytes != h->image_bytes)
         return "its sections don't add up to its size";

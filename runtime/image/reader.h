@@ -39,7 +39,8 @@ dc_status dci_check_read(const dci_image *image, int error);
 /* ---- scan.c ---- */
 
 /* Gets rows from number `first` on, on any thread and in any order. Their offsets are in bounds,
- * but only the scan's result says whether the checksum holds and all rows are in order. */
+ * but only the scan's result says whether the checksum holds and all spans and slots are in order.
+ * How inner extents and arrows fit the other rows is left to those who use them. */
 typedef void dci_row_taker(void *state, const dci_image_row *rows, uint64_t first, size_t count);
 
 typedef struct {
@@ -48,7 +49,7 @@ typedef struct {
     /* Each of these is optional. The data is in place before any row is taken. */
     char *data;   /* gets the data as it lies in a copy, with zeros for spare room */
     char *stored; /* gets the data section as it is, instead */
-    dci_row_taker *take_spans, *take_slots;
+    dci_row_taker *take_extents, *take_slots;
     void *state;
 
     /* Results. The totals are set only if all is well. */

@@ -13,8 +13,10 @@ enum { GROUP_BYTES = 16 * DCI_IMAGE_PART_BYTES, PARALLEL_BYTES = 2 * GROUP_BYTES
 typedef struct {
     uint64_t checksum, blocks, payload;
     int error;
-    dci_image_row first;
-    uint64_t end; /* of what the latest row stands for */
+    dci_image_row first; /* of its spans or slots */
+    uint64_t first_number;
+    bool has_first;
+    uint64_t end; /* of the latest of them */
     const char *fault;
     uint64_t faulty_row;
 } tally;
@@ -33,14 +35,21 @@ typedef struct {
 } scanner;
 
 /* These two say what is wrong with a row, if anything, given where the one before it ends. */
-static inline const char *span_fault(const scanner *s, dci_image_row row, uint64_t end)
+static inline const char *extent_fault(const scanner *s, dci_image_row row, uint64_t end)
 {
-    uint64_t offset = dci_row_offset(row), data = s->image->header.data_bytes;
-    if (dci_row_flags(row) & ~(unsigned)DCI_ROW_JOINED)
+    const dci_image_header *h = &s->image->header;
+    unsigned flags = dci_row_flags(row);
+    if (flags > DCI_ROW_JOINED &&
+        (h->version == 1 ||
+         ((flags & ~(unsigned)DCI_ROW_COUNTED) != DCI_ROW_INNER && flags != DCI_ROW_ARROW)))
         return "has unknown flags";
-    if (offset >= data || !row.value || row.value > data - offset)
+    uint64_t offset = dci_row_offset(row);
+    uint64_t bytes = flags == DCI_ROW_ARROW ? sizeof(void *)
+                     : h->version == 1      ? row.value
+                                            : dci_row_bytes(row);
+    if (offset >= h->data_bytes || !bytes || bytes > h->data_bytes - offset)
         return "does not lie in the data";
-    if (offset < end || (dci_row_flags(row) & DCI_ROW_JOINED && (offset != end || !end)))
+    if (dci_is_span(row) && (offset < end || (flags & DCI_ROW_JOINED && (offset != end || !end))))
         return "is out of order";
     return NULL;
 }
@@ -67,28 +76,41 @@ static inline const char *slot_fault(const scanner *s, dci_image_row row, uint64
 
 static inline bool check_row(const scanner *s, tally *t, dci_image_row row, uint64_t number)
 {
-    t->fault = s->name == DCI_SPANS ? span_fault(s, row, t->end) : slot_fault(s, row, t->end);
+    t->fault = s->name == DCI_EXTENTS ? extent_fault(s, row, t->end) : slot_fault(s, row, t->end);
     t->faulty_row = number;
     return !t->fault;
+}
+
+/* A group's first span or slot is checked against the group before when both are done. */
+static void find_first(tally *t, const dci_image_row *rows, uint64_t first, size_t count,
+                       bool extents)
+{
+    for (size_t i = 0; i < count && !t->has_first; i++) {
+        t->has_first = !extents || dci_is_span(rows[i]);
+        t->first = rows[i];
+        t->first_number = first + i;
+        t->end = dci_row_offset(rows[i]);
+    }
 }
 
 static void take_rows(const scanner *s, tally *out, const dci_image_row *rows, uint64_t first,
                       size_t count)
 {
     tally t = *out;
-    bool spans = s->name == DCI_SPANS;
-    if (first * sizeof *rows % GROUP_BYTES == 0) {
-        /* It is checked against the group before when both are done. */
-        t.first = rows[0];
-        t.end = dci_row_offset(rows[0]);
-    }
+    bool extents = s->name == DCI_EXTENTS;
+    if (!t.has_first)
+        find_first(&t, rows, first, count, extents);
     for (size_t i = 0; i < count && check_row(s, &t, rows[i], first + i); i++) {
-        t.end = dci_row_offset(rows[i]) + (spans ? rows[i].value : sizeof(void *));
-        t.blocks += spans && !(dci_row_flags(rows[i]) & DCI_ROW_JOINED);
-        t.payload += spans ? rows[i].value : 0;
+        if (!extents) {
+            t.end = dci_row_offset(rows[i]) + sizeof(void *);
+        } else if (dci_is_span(rows[i])) {
+            t.end = dci_row_end(rows[i]);
+            t.blocks += !(dci_row_flags(rows[i]) & DCI_ROW_JOINED);
+            t.payload += dci_row_bytes(rows[i]);
+        }
     }
     *out = t;
-    dci_row_taker *take = spans ? s->scan->take_spans : s->scan->take_slots;
+    dci_row_taker *take = extents ? s->scan->take_extents : s->scan->take_slots;
     if (take && !t.fault)
         take(s->scan->state, rows, first, count);
 }
@@ -147,12 +169,12 @@ static void add_tally(scanner *s, size_t group)
     total->payload += t->payload;
     if (s->name == DCI_DATA || total->fault)
         return;
-    s->faulty_table = s->name == DCI_SPANS ? "span" : "slot";
-    if (check_row(s, total, t->first, group * (GROUP_BYTES / sizeof(dci_image_row)))) {
+    s->faulty_table = s->name == DCI_EXTENTS ? "extent" : "slot";
+    if (!t->has_first || check_row(s, total, t->first, t->first_number)) {
         total->fault = t->fault;
         total->faulty_row = t->faulty_row;
     }
-    total->end = t->end;
+    total->end = t->has_first ? t->end : total->end;
 }
 
 static dc_status scan_sections(scanner *s)

@@ -7,12 +7,13 @@
 #include "base/options.h"
 #include "base/parallel.h"
 #include "describe.h"
+#include "extent_table.h"
 #include "transfer/pack.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-enum { PARALLEL_BYTES = 4 * DCI_IMAGE_PART_BYTES };
+enum { PARALLEL_BYTES = 4 * DCI_IMAGE_PART_BYTES, PARALLEL_BLOCKS = 16384 };
 
 static bool list_excerpts(dci_draft *draft, const dci_catalog *catalog)
 {
@@ -30,33 +31,60 @@ static bool list_excerpts(dci_draft *draft, const dci_catalog *catalog)
     return true;
 }
 
-/* A span is a block, or a part of one from seam to seam. */
-static bool list_spans(dci_draft *draft)
-{
-    const dci_layout *layout = &draft->record.layout;
-    if (!DCI_RESERVE(&draft->spans, layout->blocks + layout->seam_count))
-        return false;
-    const uint64_t *seam = layout->seams, *seams_end = seam + layout->seam_count;
-    for (const dci_piece *p = layout->pieces; p < dci_pieces_end(layout); p++) {
-        if (dci_piece_flags(p) & DCI_JOINED)
-            continue;
-        uint64_t end = p->offset + dci_bytes_in_block(layout, p, p->offset, UINT64_MAX);
-        for (uint64_t at = p->offset, next; at < end; at = next) {
-            next = seam < seams_end && *seam < end ? *seam++ : end;
-            draft->spans.data[draft->spans.count++] =
-                dci_make_row(at, at > p->offset ? DCI_ROW_JOINED : 0, next - at);
-        }
-    }
-    return true;
-}
+/* The tables of extents and of slots, which two threads can make side by side. */
+typedef struct {
+    dci_draft *draft;
+    const dci_catalog *catalog;
+    dci_form_numbers forms;
+    dci_extent_table extents;
+    bool has_extents, has_slots;
+    uint64_t overlap; /* the offset of a slot that shares bytes with the one before it, or 0 */
+} tabulation;
 
-static unsigned flags_of(const dci_layout *layout, dci_slot slot)
+static unsigned flags_of(const tabulation *t, dci_slot slot)
 {
+    const dci_layout *layout = &t->draft->record.layout;
+    /* The end of a vector is such a slot too, though it is never shifted. */
+    bool is_section = (slot & DCI_SLOT_KIND) == DCI_SLOT_SECTION && t->catalog->has_section;
     if ((slot & DCI_SLOT_KIND) != DCI_SLOT_SCRATCH)
-        return (slot & DCI_SLOT_KIND) == DCI_SLOT_SECTION ? DCI_ROW_SHIFTED : 0;
+        return is_section ? DCI_ROW_SHIFTED : 0;
     uint64_t target = (uint64_t)dci_slot_target(slot);
     bool inside = target >= layout->scratch_start && target <= layout->bytes;
     return DCI_ROW_SCRATCH | (inside ? 0 : DCI_ROW_SHIFTED);
+}
+
+/* A NULL needs no row: it is in the data already. False if there is no memory. */
+static bool list_slots(tabulation *t)
+{
+    const dci_record *record = &t->draft->record;
+    dci_image_rows rows = {0};
+    if (!DCI_RESERVE(&rows, record->slots.pointers))
+        return false;
+    uint64_t end = 0;
+    for (dci_slot_cursor c = dci_slots_from(&record->slots, 0, record->layout.bytes);
+         dci_next_slot(&c);) {
+        if (!(*c.slot & DCI_SLOT_POINTS))
+            continue;
+        if (c.offset < end) {
+            t->overlap = c.offset;
+            break;
+        }
+        end = c.offset + sizeof(void *);
+        rows.data[rows.count++] =
+            dci_make_row(c.offset, flags_of(t, *c.slot), (uint64_t)dci_slot_target(*c.slot));
+    }
+    t->draft->slots = rows;
+    return true;
+}
+
+static void list_table(void *state, size_t table, int thread)
+{
+    (void)thread;
+    tabulation *t = state;
+    if (table == 0)
+        t->has_extents = dci_list_extents(&t->extents, &t->draft->record.layout, &t->forms);
+    else
+        t->has_slots = list_slots(t);
 }
 
 static dc_status refuse_overlap(const dci_layout *layout, dci_request request, uint64_t offset)
@@ -66,25 +94,15 @@ static dc_status refuse_overlap(const dci_layout *layout, dci_request request, u
     return DCI_FAIL(DC_ERR_DATA, "%s shares some of its bytes with another pointer", path);
 }
 
-/* A NULL needs no row: it is in the data already. */
-static dc_status list_slots(dci_draft *draft, dci_request request)
+static dc_status list_tables(tabulation *t, dci_request request)
 {
-    const dci_layout *layout = &draft->record.layout;
-    if (!DCI_RESERVE(&draft->slots, draft->record.slots.pointers))
+    const dci_layout *layout = &t->draft->record.layout;
+    dci_parallel(dci_threads_for(t->draft->threads, layout->blocks, PARALLEL_BLOCKS), 2, list_table,
+                 t);
+    if (!t->has_extents || !t->has_slots || !list_excerpts(t->draft, t->catalog))
         return DCI_NO_MEMORY();
-    dci_image_row *rows = draft->slots.data;
-    uint64_t end = 0;
-    for (dci_slot_cursor c = dci_slots_from(&draft->record.slots, 0, layout->bytes);
-         dci_next_slot(&c);) {
-        if (!(*c.slot & DCI_SLOT_POINTS))
-            continue;
-        if (c.offset < end)
-            return refuse_overlap(layout, request, c.offset);
-        end = c.offset + sizeof(void *);
-        rows[draft->slots.count++] =
-            dci_make_row(c.offset, flags_of(layout, *c.slot), (uint64_t)dci_slot_target(*c.slot));
-    }
-    return DC_OK;
+    return t->overlap ? refuse_overlap(layout, request, t->overlap)
+                      : dci_list_arrows(&t->extents, request);
 }
 
 static void fill_header(dci_draft *draft, const dc_root *root, const dci_form *form)
@@ -101,7 +119,7 @@ static void fill_header(dci_draft *draft, const dc_root *root, const dci_form *f
                                     (draft->table.count ? DCI_IMAGE_ABRIDGED : 0),
                            .schema_bytes = draft->schema.count,
                            .data_bytes = layout->scratch_start,
-                           .span_count = draft->spans.count,
+                           .extent_rows = draft->extents.count,
                            .slot_count = draft->slots.count,
                            .scratch_bytes = layout->bytes - layout->scratch_start,
                            .align = layout->align,
@@ -111,21 +129,30 @@ static void fill_header(dci_draft *draft, const dc_root *root, const dci_form *f
                            .fingerprint = dci_fingerprint(draft->schema.data, draft->schema.count)};
     memcpy(h->magic, DCI_IMAGE_MAGIC, sizeof h->magic);
     h->image_bytes = sizeof *h + h->schema_bytes + dci_excerpts_bytes(&draft->excerpts) +
-                     (draft->table.count + h->span_count + h->slot_count) * sizeof(dci_image_row);
+                     (draft->table.count + h->extent_rows + h->slot_count) * sizeof(dci_image_row);
 }
 
-static dc_status draft_from(dci_draft *draft, dci_request request)
+static dc_status fill_draft(tabulation *t, dci_request request)
 {
+    dci_draft *draft = t->draft;
     DCI_TRY(dci_make_record(&draft->record, request, NULL, NULL));
     if (draft->record.layout.bytes > DCI_IMAGE_MAX_BYTES ||
         draft->record.layout.align > DCI_IMAGE_MAX_ALIGN)
         return DCI_FAIL(DC_ERR_LIMIT, "an image holds at most 16 TiB, aligned to at most 4096");
-    DCI_TRY(dci_describe(request.catalog->root_forms[0]->type, &draft->schema));
-    if (!list_excerpts(draft, request.catalog) || !list_spans(draft))
-        return DCI_NO_MEMORY();
-    DCI_TRY(list_slots(draft, request));
+    DCI_TRY(dci_describe(request.catalog->root_forms[0]->type, &draft->schema, &t->forms));
+    DCI_TRY(list_tables(t, request));
     fill_header(draft, request.roots, request.catalog->root_forms[0]);
     return DC_OK;
+}
+
+static dc_status draft_from(dci_draft *draft, dci_request request)
+{
+    tabulation t = {.draft = draft, .catalog = request.catalog};
+    dci_open_extent_table(&t.extents, &request, &draft->extents);
+    dc_status status = fill_draft(&t, request);
+    dci_close_extent_table(&t.extents);
+    dci_table_free(&t.forms.firsts);
+    return status;
 }
 
 dc_status dci_draft_image(dci_draft *draft, dc_root root, const dc_options *options)
@@ -156,7 +183,7 @@ void dci_draft_free(dci_draft *draft)
     DCI_FREE(&draft->schema);
     DCI_FREE(&draft->excerpts);
     DCI_FREE(&draft->table);
-    DCI_FREE(&draft->spans);
+    DCI_FREE(&draft->extents);
     DCI_FREE(&draft->slots);
 }
 
@@ -199,7 +226,7 @@ static void write_part(void *state, size_t part, int thread)
     if (w->name == DCI_DATA)
         pack_data(draft, at, at + count, bytes);
     else
-        bytes = (char *)(w->name == DCI_SPANS ? draft->spans.data : draft->slots.data) + at;
+        bytes = (char *)(w->name == DCI_EXTENTS ? draft->extents.data : draft->slots.data) + at;
     w->checksum += dci_part_checksum(bytes, count, section.start + at);
     int error = w->sink(w->state, section.start + at, bytes, count);
     if (error)

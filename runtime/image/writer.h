@@ -13,8 +13,8 @@ typedef struct {
     dci_record record;
     dci_schema schema;
     dci_excerpts excerpts;
-    DCI_ARRAY_OF(dci_image_row) table; /* of the excerpts, if they are not all of the data */
-    DCI_ARRAY_OF(dci_image_row) spans, slots;
+    dci_image_rows table; /* of the excerpts, if they are not all of the data */
+    dci_image_rows extents, slots;
     int threads;
 } dci_draft;
 

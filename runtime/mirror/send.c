@@ -244,7 +244,6 @@ static dc_status fill_arena(dc_mirror *mirror, dci_record *record, dci_arena *ar
         s.spare_room = dci_round_up(dci_gather_room(kept), DCI_ARENA_ALIGN);
     /* The table has no room for masks, so the host clears all but the tags. */
     const bool has_tags = mirror->catalog.tag_masks.count;
-    record->slots.has_bare_tags = has_tags && mirror->has_no_host;
     s.packing.filling = has_tags ? DCI_SLOTS_ZEROED : DCI_SLOTS_LATER;
     s.transfer = dci_transfer_of(mirror, (dci_range){0, s.table_room + layout->send_end});
     DCI_TRY(send_first(mirror, &s, record, timing));

@@ -57,6 +57,7 @@ static void take_runs_and_reads(dci_contents *contents, const dci_request *reque
     *findings = (dci_findings){.extents = findings->extents,
                                .counted = findings->counted,
                                .notes = findings->notes,
+                               .arrows = findings->arrows,
                                .scratch = findings->scratch,
                                .unions = findings->unions};
 }

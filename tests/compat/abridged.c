@@ -1,5 +1,6 @@
 /* An abridged image, as the first release with DC_RESERVE wrote it. */
 #include "abridged.dc.h"
+#include "stored_images.h"
 #include "support.h"
 
 static void assert_room(const int *first, int count, int room, int value)
@@ -9,7 +10,7 @@ static void assert_room(const int *first, int count, int room, int value)
         ck_assert_int_eq(first[i], 0);
 }
 
-static void assert_ledger(const Ledger *ledger)
+void assert_ledger(const Ledger *ledger)
 {
     const Page *pages = ledger->pages;
     ck_assert(ledger->page_count == 3 && ledger->used == 2 && !ledger->work);

@@ -1,5 +1,6 @@
 /* An image that release 0.1 wrote. */
 #include "image_1.dc.h"
+#include "stored_images.h"
 #include "support.h"
 
 #include <stdlib.h>
@@ -19,7 +20,7 @@ static void assert_arrays(const Archive *a)
     ck_assert_uint_eq((uintptr_t)a->shelf->cells % 512, 0);
 }
 
-static void assert_archive(const Archive *a)
+void assert_archive(const Archive *a)
 {
     assert_arrays(a);
     ck_assert(a->ring->value == 1 && a->ring->next->value == 2);

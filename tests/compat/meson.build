@@ -35,12 +35,20 @@ abridged_code = custom_target(
   output: ['@BASENAME@.dc.c', '@BASENAME@.dc.h'],
   depfile: '@BASENAME@.dc.d',
   command: dcgen_command)
+image_2 = meson.current_source_dir() / 'image_2.dci'
+image_2_code = custom_target(
+  input: 'image_2.h',
+  output: ['@BASENAME@.dc.c', '@BASENAME@.dc.h'],
+  depfile: '@BASENAME@.dc.d',
+  command: dcgen_command)
 image_1_build_dir = meson.current_build_dir()
-image_1_test = executable('image-1', 'image_1.c', image_1_code, 'abridged.c', abridged_code,
-  c_args: ['-DIMAGE_PATH="@0@"'.format(image_1), '-DABRIDGED_PATH="@0@"'.format(abridged)],
+stored_images = executable('stored-images',
+  'image_1.c', image_1_code, 'abridged.c', abridged_code, 'image_2.c', image_2_code,
+  c_args: ['-DIMAGE_PATH="@0@"'.format(image_1), '-DABRIDGED_PATH="@0@"'.format(abridged),
+           '-DIMAGE_2_PATH="@0@"'.format(image_2)],
   dependencies: [support_dep, deepcopy_dep])
 foreach backend, settings : test_backends
-  test('image-1-' + backend, image_1_test, kwargs: settings)
+  test('stored-images-' + backend, stored_images, kwargs: settings)
 endforeach
 
 subdir('frozen')

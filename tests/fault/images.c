@@ -1,6 +1,7 @@
 /* The calls on images, under faults. */
 #include "trial.h"
 
+#include <deepcopy/schema.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -61,6 +62,23 @@ static void make_file(stage *stage)
         ASSERT_OK(save(stage));
 }
 
+/* Under another name, which its DC_UP has too, so that each pointer is checked as it is converted.
+ */
+static void make_earlier_image(stage *stage)
+{
+    dc_type earlier = *DC_TYPE(Scene);
+    earlier.name = "Earlier";
+    ASSERT_OK(dc_serialize(dc_make_root(&earlier, stage->scene, 1, 0, 0, 0), NULL, &stage->image,
+                           &stage->image_bytes));
+    stage->options.flags |= DC_CONVERT;
+}
+
+static dc_status deserialize_to_device(stage *stage)
+{
+    return dc_deserialize_to_device(stage->image, stage->image_bytes, DC_TYPE(Scene),
+                                    &stage->options, &stage->mirror);
+}
+
 static void verify_image(stage *stage)
 {
     ASSERT_OK(deserialize(stage));
@@ -105,6 +123,7 @@ static void verify_dump(stage *stage)
 static const trial host_trials[] = {
     {"dc_serialize", NULL, serialize, verify_image, false},
     {"dc_deserialize", make_image, deserialize, verify_graph, false},
+    {"DC_CONVERT", make_earlier_image, deserialize, verify_graph, false},
     {"dc_save", NULL, save, verify_file, false},
     {"dc_load", make_file, load, verify_graph, false},
     {"dc_dump_text", NULL, dump_text, verify_dump, false},
@@ -121,4 +140,9 @@ TEST(load_to_device_survives_each_fault)
 {
     make_folder();
     sweep(&(trial){"dc_load_to_device", make_file, load_to_device, verify_mirror, false});
+}
+
+TEST(conversion_to_the_device_survives_each_fault)
+{
+    sweep(&(trial){"DC_CONVERT", make_earlier_image, deserialize_to_device, verify_mirror, false});
 }

@@ -2,6 +2,7 @@
  * it reaches the checks behind them. */
 #include "abridged.dc.h"
 #include "image_1.dc.h"
+#include "image_2.dc.h"
 #include "seal.h"
 
 #include <stdlib.h>
@@ -40,6 +41,23 @@ static void check_and_follow(const char *image, size_t bytes, dc_root root)
     dc_graph_free(graph);
 }
 
+/* Whatever the image, the result of a conversion is safe to follow. */
+static void convert_and_follow(const char *image, size_t bytes, unsigned flags)
+{
+    dc_options converting = plain;
+    converting.flags = DC_CONVERT | flags;
+    dc_graph *graph, *clone;
+    dc_status status = dc_deserialize(image, bytes, DC_TYPE(LaterVault), &converting, &graph);
+    require(is_verdict(status) && !graph == !!status, "DC_CONVERT");
+    if (status)
+        return;
+    status =
+        dc_clone(DC_ROOT(LaterVault, dc_graph_root(graph), dc_graph_count(graph)), &plain, &clone);
+    require(status == DC_OK, "dc_clone after DC_CONVERT");
+    dc_graph_free(clone);
+    dc_graph_free(graph);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t bytes)
 {
     char *image = malloc(bytes);
@@ -51,6 +69,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t bytes)
 
     bool is_ledger = memmem(image, bytes, "Ledger", strlen("Ledger"));
     dc_root root = is_ledger ? DC_ROOT(Ledger, NULL, 0) : DC_ROOT(Archive, NULL, 0);
+    if (memmem(image, bytes, "slices", strlen("slices"))) {
+        root = DC_ROOT(Vault, NULL, 0);
+        convert_and_follow(image, bytes, 0);
+        convert_and_follow(image, bytes, DC_CHECK);
+    }
     dc_graph *graph;
     dc_mirror *mirror;
     dc_status on_host = dc_deserialize(image, bytes, root.type, &plain, &graph);

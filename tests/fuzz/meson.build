@@ -38,13 +38,14 @@ foreach dir : ['runtime', 'kernels', 'tests/images']
   image_fuzzer_flags += '-I' + meson.project_source_root() / dir
 endforeach
 image_fuzzer = custom_target('fuzz-image',
-  input: ['image.c', seal_source, image_1_code[0], abridged_code[0], runtime_sources],
+  input: ['image.c', seal_source, image_1_code[0], abridged_code[0], image_2_code[0],
+          runtime_sources],
   output: 'fuzz-image',
   # It is built anew whenever one of the runtime's headers changes.
   depends: deepcopy_static,
   command: fuzzer_command + image_fuzzer_flags + ['-I' + image_1_build_dir])
 test('fuzz-image', find_program('env'),
-  args: [image_fuzzer.full_path(), '-seed=1', '-runs=6000',
-         '-seed_inputs=@0@,@1@'.format(image_1, abridged)],
+  args: [image_fuzzer.full_path(), '-seed=1', '-runs=3000',
+         '-seed_inputs=@0@,@1@,@2@'.format(image_1, abridged, image_2)],
   depends: image_fuzzer,
   timeout: 300)

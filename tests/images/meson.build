@@ -36,6 +36,22 @@ test('image-files',
 
 test('dcinspect', find_program('inspect'), args: [dcinspect, image_1, abridged])
 
+# The distribution's NumPy is for its own Python, which need not be the first on PATH.
+numpy_python = disabler()
+foreach name : ['/usr/bin/python3', 'python3']
+  python = find_program(name, required: false)
+  if python.found() and run_command(python, '-c', 'import numpy', check: false).returncode() == 0
+    numpy_python = python
+    break
+  endif
+endforeach
+if is_disabler(numpy_python)
+  test('dcinspect-values', skip, args: 'no NumPy')
+endif
+test('dcinspect-values', numpy_python, args: [files('values.py'), dcinspect, image_2, image_1])
+
 test('readme-picture',
   executable('graph', '../../docs/graph.c', dcgen_generator.process('../../docs/graph.h'),
     dependencies: deepcopy_dep))
+
+subdir('convert')

@@ -4,6 +4,7 @@ annotated_topics = [
   'corners',
   'counts',
   'directions',
+  'disguised',
   'expressions',
   'foreign',
   'malloc_graphs',

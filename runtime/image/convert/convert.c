@@ -1,0 +1,101 @@
+/* Runs the steps that conversion.h lists. */
+#include "convert.h"
+
+#include "mirror/mirror.h"
+#include "vetting.h"
+
+static dc_status find_root(const dci_conversion *c, const dci_image_header *h, dc_root *root)
+{
+    const dci_branch *branch = &c->plans.root;
+    const dci_image_row *row = dci_find_extent(
+        &c->stored, &(dci_stored_pointer){.target = h->root_offset}, 0, branch->form, false);
+    dci_place place =
+        row ? *dci_place_of(c, (size_t)(row - c->stored.extents), branch->variant) : 0;
+    uint64_t count = place ? dci_elements_in(branch->plan, dci_row_bytes(*row)) : 0;
+    if (h->root_size != branch->plan->old_size || (h->data_bytes && count != h->root_count))
+        return DCI_FAIL(DC_ERR_FORMAT, "%s is damaged: its root does not fit its schema", c->image);
+    root->first = place ? dci_address_of(c, place) : NULL;
+    root->count = count;
+    return DC_OK;
+}
+
+/* The catalog is an image's, so the record sends every extent, whatever its direction. */
+static dc_status send(dci_request request, dc_mirror **mirror)
+{
+    DCI_TRY(dci_new_mirror(request.roots, 1, request.options, mirror));
+    (*mirror)->has_no_host = true;
+    request.scratch_limit = UINT64_MAX;
+    dci_record record;
+    dc_status status = dci_make_record(&record, request, NULL, NULL);
+    if (!status) {
+        /* The counted elements of a DC_RESERVE are pieces of their own, and its room is a hole. */
+        DCI_FREE(&record.counted);
+        record.layout.has_holes = request.catalog->has_reserve;
+        status = dci_send_first(*mirror, &record, DCI_WAIT);
+    }
+    if (status) {
+        dc_release(*mirror);
+        *mirror = NULL;
+    }
+    return status;
+}
+
+static dc_status copy_draft(const dci_conversion *c, const dci_loading *l, dc_graph **graph,
+                            dc_mirror **mirror)
+{
+    dc_root root = l->root;
+    DCI_TRY(find_root(c, &l->image.header, &root));
+    dci_request request = {
+        .catalog = &l->catalog, .roots = &root, .root_count = 1, .options = &l->options};
+    dci_vetting vetting;
+    dc_status status = dci_open_vetting(&vetting, c, &request);
+    if (!status)
+        status = dci_vetted_status(&vetting, request,
+                                   graph ? dci_clone(request, graph) : send(request, mirror));
+    dci_close_vetting(&vetting);
+    return status;
+}
+
+static dc_status make_draft(dci_conversion *c, const dci_loading *l)
+{
+    DCI_TRY(dci_read_stored_schema(&c->stored, &l->image));
+    if (!c->stored.types.root)
+        return DCI_FAIL(DC_ERR_SCHEMA, "%s holds a DC_ARRAY, which has no members to convert",
+                        c->image);
+    DCI_TRY(dci_make_plans(&c->plans, &c->stored.types, l->catalog.root_forms[0]->type, c->image));
+    c->keeps_promises = c->plans.may_drift || l->options.flags & DC_CHECK;
+    DCI_TRY(dci_read_stored_data(&c->stored, &l->image, l->options.threads));
+    DCI_TRY(dci_place_extents(c));
+    return dci_fill_draft(c);
+}
+
+static void free_conversion(dci_conversion *c)
+{
+    for (dci_batch *b = c->batches; b && b < c->batches + c->batch_count; b++) {
+        DCI_FREE(&b->homes);
+        DCI_FREE(&b->tasks);
+        DCI_FREE(&b->guests);
+        DCI_FREE(&b->clashes);
+    }
+    for (int thread = 0; c->notes && thread < c->options->threads; thread++) {
+        DCI_FREE(&c->notes[thread].misfits);
+        DCI_FREE(&c->notes[thread].promises);
+    }
+    dci_free(c->notes);
+    dci_free(c->draft);
+    dci_free(c->areas);
+    dci_free(c->batches);
+    dci_free(c->places);
+    dci_plans_free(&c->plans);
+    dci_stored_free(&c->stored);
+}
+
+dc_status dci_convert(const dci_loading *loading, dc_graph **graph, dc_mirror **mirror)
+{
+    dci_conversion c = {.image = loading->image.name, .options = &loading->options};
+    dc_status status = make_draft(&c, loading);
+    if (!status)
+        status = copy_draft(&c, loading, graph, mirror);
+    free_conversion(&c);
+    return status;
+}
