@@ -4,6 +4,7 @@
  * at once, because its holder needs to know what it contains. */
 #include "build.h"
 
+#include "directives.h"
 #include "levels.h"
 #include "roots.h"
 #include "tables.h"

@@ -141,7 +141,11 @@ static void report_unannotated_in_container(Member *member)
 {
     const Type *type = declared_type(member);
     size_t needed = words_needed_by(type);
-    if (member->owner->record->takes_count && !member->levels.count && needed == 1)
+    if (declared_member(member)->owner->container)
+        member_error(member, member->where,
+                     "the pointers in this root need extent words; put them on a typedef of it, "
+                     "which is then the root");
+    else if (member->owner->record->takes_count && !member->levels.count && needed == 1)
         member_error(member, member->where,
                      "'%s' doesn't know its array's length; give it with DC_COUNT(n)",
                      describe_type(type));
@@ -267,6 +271,8 @@ static void check_level(Member *member, const Level *level, size_t index)
         member_error(member, where, "DC_STRING needs characters, not '%s'; %s",
                      describe_type(element),
                      element->kind == TYPE_VOID ? "add DC_AS(char)" : "use DC_UNTIL(test)");
+    else if (element->kind == TYPE_VOID && !chosen && level->word->implied)
+        member_error(member, where, "a smart pointer to void needs DC_AS(T), or DC_HOST");
     else if (element->kind == TYPE_VOID && !chosen &&
              (level->kind == WORD_ONE || level->kind == WORD_UNTIL))
         member_error(
@@ -353,7 +359,11 @@ static void check_on_pointer(Member *member, const Word *word)
 {
     const Level *pointer = level_at(member, leading_arrays(member));
     const char *name = word_name(word->kind);
-    if (!pointer && member->table && member->table->record)
+    if (!pointer && member->table && holds_indirect_container(member->table->type))
+        member_error(
+            member, word->where,
+            "%s can't apply within this container; put each pointer in a struct of its own", name);
+    else if (!pointer && member->table && member->table->record)
         member_error(member, word->where, "%s needs a pointer; put it on the pointers within",
                      name);
     else if (!pointer)
@@ -401,8 +411,8 @@ static void report_missing_words(Member *member)
     if (lacks_when(member))
         member_error(
             member, member->where,
-            "a union member that holds a pointer needs DC_WHEN(test), to say when it is active, "
-            "or DC_RAW");
+            "a union member that holds a pointer needs DC_WHEN(test), to say when it is active%s",
+            holds_indirect_container(member->field->type) ? "" : ", or DC_RAW");
     foreach (const Table, target, targets_of(member))
         if (target->has_system_pointers)
             member_error(member, member->where, "'%s' has pointers that are the system's own; %s",

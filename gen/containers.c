@@ -4,7 +4,7 @@
  *     struct vector { T *data DC_COUNT(end - data); T *end, *capacity; };
  *
  * The words that a user writes on it are handed inward, container by container, until they reach a
- * pointer that has none. resolve.c does that. */
+ * pointer that has none. handing.c does that. */
 #include "containers.h"
 
 Container container_of(const Type *type)
@@ -127,9 +127,10 @@ const Word *implied_extent(const Member *member)
         return imply(member, WORD_COUNT, "size + 1");
     case CONTAINER_SPAN:
         return imply(member, WORD_COUNT,
-                     record->described.count > 1 ? "size" : format("%zu", record->span_length));
+                     record->described.count > 1 ? "size" : format("%zu", record->fixed_length));
     default:
-        return imply(member, WORD_ONE, "");
+        return record->fixed_length ? imply(member, WORD_COUNT, format("%zu", record->fixed_length))
+                                    : imply(member, WORD_ONE, "");
     }
 }
 
@@ -143,10 +144,10 @@ const char *size_code(const Record *container, const char *address)
     const Type *element = container->elements.items[0];
     if (container->container == CONTAINER_VECTOR)
         return format("dc_vector_size(dc_here, %s, %zu)", address, element->size);
-    if (container->container != CONTAINER_STRING && container->container != CONTAINER_SPAN)
-        return NULL;
-    return container->described.count > 1 ? format("dc_size_word(dc_here, %s)", address)
-                                          : format("%zu", container->span_length);
+    bool is_span = container->container == CONTAINER_SPAN;
+    if (container->container == CONTAINER_STRING || (is_span && container->described.count > 1))
+        return format("dc_size_word(dc_here, %s)", address);
+    return is_span || container->fixed_length ? format("%zu", container->fixed_length) : NULL;
 }
 
 void write_implied(Expression *expression)

@@ -24,7 +24,7 @@ const Word *implied_extent(const Member *member);
 const Word *implied_when(const Member *member);
 /* The second or third pointer of a vector. It has the level of a DC_REF until it is emitted. */
 bool is_vector_end(const Member *member);
-/* Code for the size of the vector, string or span at `address`. NULL for other containers. */
+/* Code for the size of the container at `address`. NULL if it doesn't know its size. */
 const char *size_code(const Record *container, const char *address);
 /* Gives the expression of an implied word its text, its traits and its code. */
 void write_implied(Expression *expression);

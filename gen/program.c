@@ -255,9 +255,10 @@ static const char *describe_container(const Record *record)
                              ? describe_type(last(&record->elements))
                          : record->container == CONTAINER_ARRAY ? "N"
                                                                 : NULL;
-    return format("%s%s<%s%s%s%s>", starts_with(record->name, "std::") ? "" : "std::", record->name,
-                  describe_type(first), record->takes_count ? "[]" : "", second ? ", " : "",
-                  second ? second : "");
+    return format("%s%s<%s%s%s%s%s>",
+                  starts_with(record->name, "std::") ? "" : "std::", record->name,
+                  first->constant && !is_dimension(first) ? "const " : "", describe_type(first),
+                  record->takes_count ? "[]" : "", second ? ", " : "", second ? second : "");
 }
 
 static const char *describe(const Type *type, bool canonical)

@@ -97,10 +97,10 @@ struct Record {
 
     /* Of a standard container. Only a span, an array and a pair also have `fields`. */
     Container container;
-    List elements;      /* the Types that it holds: two for a pair, else one */
-    List described;     /* the Fields that tables list in place of its real ones */
-    bool takes_count;   /* it is a smart pointer to T[] */
-    size_t span_length; /* if its type fixes that */
+    List elements;       /* the Types that it holds: two for a pair, else one */
+    List described;      /* the Fields that tables list in place of its real ones */
+    bool takes_count;    /* it is a smart pointer to T[] */
+    size_t fixed_length; /* of a span or a shared_ptr whose type gives one */
 };
 
 typedef struct {

@@ -45,8 +45,7 @@ static const char *advice_for_special(const Record *record)
     if (record->fields.count &&
         !holds_pointer(&(Type){.kind = TYPE_RECORD, .record = (Record *)record}))
         return format("if its bytes are all there is to it, %s", bitwise);
-    return format("annotate the pointers that it owns, in place or with DC_FIELD, or if it owns "
-                  "none, %s",
+    return format("annotate its raw pointers, in place or with DC_FIELD, or if it has none, %s",
                   bitwise);
 }
 

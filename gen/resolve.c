@@ -8,36 +8,12 @@
  * DC_RAW on a struct around the member, which we call its cover, overrides the member's own
  * words.
  *
- * If the list ends in a standard container, the words that are left over are handed to its table.
- * They then apply to that table's members, whose lists may end in containers again. */
+ * If the list ends in a standard container, the words that are left over are handed to its table
+ * (handing.c). */
 #include "resolve.h"
 
 #include "containers.h"
-
-Dimension *dimension_at(const Resolved *resolved, size_t index)
-{
-    return item_at(&resolved->dimensions, index);
-}
-
-static size_t innermost(const Resolved *resolved)
-{
-    return resolved->dimensions.count - 1;
-}
-
-static size_t next_pointer(const Resolved *resolved, size_t from)
-{
-    while (from < innermost(resolved) && dimension_at(resolved, from)->type->kind != TYPE_POINTER)
-        from++;
-    return from;
-}
-
-static size_t pointers_after(const Resolved *resolved, size_t from)
-{
-    size_t count = 0;
-    for (; (from = next_pointer(resolved, from)) < innermost(resolved); from++)
-        count++;
-    return count;
-}
+#include "handing.h"
 
 static void add_dimensions(Resolved *resolved, const Type *type, bool declared, bool whole)
 {
@@ -139,13 +115,6 @@ static ScopedWord scoped_in(const WordList *list, const Word *word)
     return scoped;
 }
 
-/* The dimension from which the list's words apply. */
-static size_t start_of(const Resolved *resolved, const WordList *list)
-{
-    const Word *first = dimension_at(resolved, 0)->extent.word;
-    return list->from.origin ? first && first->implied : list->from.base;
-}
-
 /* Handles a modifier on a typedef that the member points to, and says whether it did. Most
  * modifiers apply to a whole member, so they can't start behind its first pointer. Only DC_IN on
  * plain elements can be kept, by treating them as const. */
@@ -199,16 +168,6 @@ static void take_modifiers(const Model *model, Resolved *resolved, const WordLis
     }
     if (target)
         retarget(model, resolved, target);
-}
-
-static bool ends_levels(const Word *word)
-{
-    return word && (is_unfollowed(word->kind) || word->kind == WORD_INSIDE);
-}
-
-static bool takes_length(const Resolved *resolved)
-{
-    return may_be_flexible(resolved->member->owner->record, resolved->member->field);
 }
 
 static void refuse_extra_word(const Resolved *resolved, const Word *word, const Word *previous)
@@ -303,64 +262,6 @@ static void take_extents(Resolved *resolved, const WordList *list)
     }
 }
 
-/* On a container that is held by value, these two may mean all of it. */
-static bool covers_container(const Type *container, WordKind kind)
-{
-    return kind == WORD_HOST || (kind == WORD_RAW && (!words_needed_by(container) ||
-                                                      !holds_owning_container(container)));
-}
-
-/* How many of the list's extent words the member's own dimensions take. */
-static size_t own_extent_count(const Resolved *resolved, const WordList *list, const Type *inner)
-{
-    size_t own = pointers_after(resolved, start_of(resolved, list));
-    foreach (const Word, word, list->words) {
-        if (!is_extent(word->kind))
-            continue;
-        if (!list->shared && takes_length(resolved) && word->kind == WORD_COUNT)
-            return own + 1;
-        return !own && !list->from.origin && covers_container(inner, word->kind) ? 1 : own;
-    }
-    return own;
-}
-
-/* If the member leads to a container, hands it the words that are meant for the pointers in it.
- * Gives the other words. */
-static List hand_to_container(Resolved *resolved, const WordList *list)
-{
-    const Type *inner = dimension_at(resolved, innermost(resolved))->type;
-    if (!container_of(inner) || resolved->as.word || resolved->choices.count)
-        return list->words;
-    size_t own = own_extent_count(resolved, list, inner), extents = 0;
-    bool ended = false;
-    foreach (const Word, word, list->words)
-        ended |= is_extent(word->kind) && extents++ < own && ends_levels(word);
-    if (ended)
-        return list->words;
-    /* Most modifiers are about the innermost pointer, which may be the member's own. */
-    bool own_pointer = pointers_after(resolved, start_of(resolved, list));
-    bool goes_on = extents > own || !own_pointer;
-    WordList *handed = NEW(WordList);
-    *handed = (WordList){.from = list->from, .shared = true};
-    handed->from.origin = list->from.origin ? list->from.origin : resolved->member;
-    List kept = {0};
-    extents = 0;
-    foreach (const Word, word, list->words) {
-        extents += is_extent(word->kind);
-        bool inward = goes_on || holds_indirect_container(inner);
-        if (is_extent(word->kind) || word->kind == WORD_CAPACITY || word->kind == WORD_RESERVE)
-            inward = extents > own;
-        else if (word->kind == WORD_AS || word->kind == WORD_AS_IF)
-            inward = goes_on;
-        else if (word->kind == WORD_TAGGED || word->kind == WORD_RAW_IF)
-            inward = !own_pointer;
-        push(inward && has_use_for(inner, word->kind) ? &handed->words : &kept, word);
-    }
-    if (handed->words.count)
-        push(&resolved->inner.handed, handed);
-    return kept;
-}
-
 static void take_words(const Model *model, Resolved *resolved, const WordList *list)
 {
     foreach (const Word, word, list->words) {
@@ -388,23 +289,6 @@ static void take_words(const Model *model, Resolved *resolved, const WordList *l
     take_modifiers(model, resolved, list);
     if (!resolved->member->broken)
         take_extents(resolved, list);
-}
-
-/* A member of a container takes the handed words that it has a use for. */
-static void take_handed(const Model *model, Resolved *resolved)
-{
-    const Member *member = resolved->member;
-    const Word *implied = dimension_at(resolved, 0)->extent.word;
-    if (implied && implied->implied && is_unfollowed(implied->kind))
-        return;
-    bool is_pointer = member->field->type->kind == TYPE_POINTER;
-    foreach (const WordList, handed, member->owner->embedding.handed) {
-        WordList list = {.from = handed->from, .shared = true};
-        foreach (const Word, word, handed->words)
-            if (is_pointer || has_use_for(member->field->type, word->kind))
-                push(&list.words, word);
-        take_words(model, resolved, &list);
-    }
 }
 
 /* counted_by reads as the first DC_COUNT, unless the annotation has a word for every level. */
@@ -501,41 +385,6 @@ static void take_typedefs(const Model *model, Resolved *resolved, unsigned outer
     }
 }
 
-/* In a std::vector<Row>, the words of Row's typedef are handed in as if they stood on the member.
- */
-static void take_element_typedefs(Resolved *resolved, unsigned outer_frames)
-{
-    unsigned base = (unsigned)innermost(resolved);
-    const Type *container = dimension_at(resolved, base)->type, *element = container;
-    for (;;) {
-        if (element->kind == TYPE_ARRAY) {
-            base++;
-            element = element->element;
-        } else if (element->written_element && container_of(element) != CONTAINER_PAIR &&
-                   !element->record->takes_count) {
-            base += container_of(element) != CONTAINER_OPTIONAL;
-            element = element->written_element;
-        } else {
-            return;
-        }
-        foreach (const Typedef, name, element->typedefs) {
-            WordList *handed = NEW(WordList);
-            *handed = (WordList){.from = {NULL, outer_frames, base, resolved->member}};
-            foreach (const Word, word, name->words) {
-                if (has_use_for(container, word->kind))
-                    push(&handed->words, word);
-                else if (word->kind != WORD_RAW && !is_plain(container))
-                    member_error(resolved->member, resolved->member->where,
-                                 "the %s of '%s' can't apply within a container; put it on the "
-                                 "member, or wrap the element in a struct",
-                                 word_name(word->kind), name->name);
-            }
-            if (handed->words.count)
-                push(&resolved->inner.handed, handed);
-        }
-    }
-}
-
 static void take_default(const Model *model, Resolved *resolved, const Path *default_line)
 {
     size_t first = next_pointer(resolved, 0);
@@ -585,9 +434,9 @@ Resolved resolve_member(const Model *model, Member *member)
     unsigned outer_frames = named_frame(member->owner);
     take_former_names(member, &member->field->words);
     const Path *directive = take_directives(model, &resolved);
-    if (!directive && member->owner->container)
-        take_handed(model, &resolved);
-    else if (!directive)
+    foreach (const WordList, handed, directive ? (List){0} : handed_to(&resolved))
+        take_words(model, &resolved, handed);
+    if (!directive)
         take_words(model, &resolved,
                    &(WordList){with_counted_by(&resolved, &member->field->words),
                                {.outer_frames = outer_frames},
@@ -598,7 +447,7 @@ Resolved resolve_member(const Model *model, Member *member)
     } else {
         take_typedefs(model, &resolved, outer_frames);
         if (!dimension_at(&resolved, innermost(&resolved))->extent.word)
-            take_element_typedefs(&resolved, outer_frames);
+            hand_element_typedefs(&resolved, outer_frames);
         take_default(model, &resolved, &embedding->default_line);
     }
     resolved.inner.cover = dimension_at(&resolved, innermost(&resolved))->extent.word;

@@ -1,5 +1,5 @@
 /* Turns the tree of each expression into C that uses the helpers of deepcopy/generated.h. It prints
- * the tree from the top down, and changes four things.
+ * the tree from the top down, and changes five things.
  *
  * The data may be in another address space, such as a GPU's. So each load from it goes through
  * DC_READ, and each pointer into it that a function gets goes through DC_PASS. Globals and the
@@ -10,6 +10,8 @@
  * A tagged pointer loses its tag when it is loaded. It keeps it where the tag may be what is asked
  * for: in a cast to an integer, and as a function's argument. A tagged integer loses it in a cast
  * to a pointer.
+ *
+ * The simplest methods of a standard container, such as size(), become loads.
  *
  * In a count, integer arithmetic is widened to int64_t and checked for overflow. A test stays plain
  * C, except that a division by zero is an error and not a trap. */

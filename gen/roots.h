@@ -1,10 +1,9 @@
-/* The first steps of the build pass. */
+/* The types that a program may hand to the library. */
 #ifndef DCGEN_ROOTS_H
 #define DCGEN_ROOTS_H
 
 #include "model.h"
 
-void attach_directives(const Program *program);
 void choose_roots(Model *model);
 
 #endif

@@ -140,8 +140,16 @@ const char *short_name_of(CXCursor cursor)
 
 const char *full_name_of(CXType type)
 {
-    return without_unnamed_namespaces(
-        take_string(clang_getTypeSpelling(clang_getCanonicalType(type))));
+    /* Some versions print the dynamic extent of a std::span without a suffix, which draws a
+     * warning. */
+    static const char largest[] = "18446744073709551615";
+    Tokens tokens = tokenize(without_unnamed_namespaces(
+        take_string(clang_getTypeSpelling(clang_getCanonicalType(type)))));
+    Text name = {0};
+    for (size_t at = 0; at < tokens.count; at++)
+        append(&name, "%s%s%s", tokens.items[at].spaced ? " " : "", tokens.items[at].text,
+               token_is(tokens, at, largest) ? "UL" : "");
+    return text_of(&name);
 }
 
 /* `budget` counts down the parts of the name, which can be exponentially long. */

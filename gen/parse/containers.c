@@ -193,20 +193,23 @@ void describe_container(Importer *importer, CXCursor cursor, Record *record)
     Container container = record->container;
     CXType argument = clang_getCanonicalType(argument_of(cursor, 0));
     record->takes_count = argument.kind == CXType_IncompleteArray;
-    if (record->takes_count)
+    if (container == CONTAINER_SHARED && argument.kind == CXType_ConstantArray)
+        record->fixed_length = (size_t)clang_getArraySize(argument);
+    bool to_array = record->takes_count || record->fixed_length;
+    if (to_array)
         argument = clang_getArrayElementType(argument);
     const char *lvalue = record->spelling && container < CONTAINER_ARRAY
                              ? element_lvalue(record, format("(*(%s *)0)", record->spelling))
                              : NULL;
     Type *element = import_type(importer, argument, lvalue);
-    if (record->takes_count)
+    if (to_array)
         element->constant |=
             clang_isConstQualifiedType(clang_getCanonicalType(argument_of(cursor, 0)));
     push(&record->elements, element);
     if (container == CONTAINER_PAIR)
         push(&record->elements, import_type(importer, argument_of(cursor, 1), NULL));
     if (container == CONTAINER_SPAN && record->size == pointer_size(importer->unit))
-        record->span_length = last_number_in(cursor);
+        record->fixed_length = last_number_in(cursor);
     if (container < CONTAINER_ARRAY)
         add_fields(record, element, pointer_size(importer->unit));
 }

@@ -49,6 +49,10 @@ static const char *advice_for_word(const char *text)
     for (WordKind kind = WORD_ONE; kind <= WORD_DEFAULT; kind++)
         push(&words, word_name(kind));
     const char *name = copy_text(text, length), *nearest = nearest_name(name, &words);
+    const char *first = copy_text(text, strcspn(text, ",)"));
+    if (among(name, "DC_FIELD DC_DEFAULT") && strchr(first, '<') && !strchr(first, '>'))
+        return format("; %s can't take a type with a comma, so name its template or a typedef",
+                      name);
     if (equal(name, nearest))
         return format("; check the arguments of %s, and that it follows the member's name", name);
     return format("; %s is no annotation%s", name,
@@ -63,6 +67,9 @@ static const char *advice_for(const ParseError *parse_error, const Declarations 
         return is_c && !strchr(parse_error->message, '.')
                    ? "; this header was read as C, so for C++ pass -std=c++17, or name it .hpp"
                    : "; pass its directory with -I";
+    if (strstr(parse_error->message, "requires template arguments") &&
+        line_mentions(parse_error->where, "DC_FIELD DC_DEFAULT DC_BITWISE"))
+        return "; name the class template itself, with its namespace";
     const char *text = source_at(parse_error->where);
     if (!map_get(&declarations->macros, "DEEPCOPY_ANNOTATE_H") &&
         strstr(copy_text(text, strcspn(text, ";")), "DC_"))

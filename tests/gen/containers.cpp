@@ -59,6 +59,7 @@ TEST(containers_nest_in_each_other_in_arrays_and_behind_pointers)
                   .window = numbers,
                   .ends = std::span<int, 2>(numbers + 1, 2),
                   .wide = u"more than seven",
+                  .three = std::shared_ptr<int[3]>(new int[3]{13, 14, 15}),
                   .behind = behind};
     nested.none.reset(); // Its bytes still hold the freed vector.
     nested.cube.reserve(50);
@@ -77,6 +78,7 @@ TEST(containers_nest_in_each_other_in_arrays_and_behind_pointers)
     ck_assert(is_copy(copy->window, nested.window));
     ck_assert_ptr_eq(copy->ends.data(), copy->window.data() + 1);
     ck_assert(is_copy(copy->wide, nested.wide));
+    ck_assert(is_copy(copy->three.get(), nested.three.get(), 3));
     ck_assert(is_copy(copy->behind[1], behind[1]));
     ck_assert_int_eq(item.use_count(), 3);
 }
@@ -93,6 +95,7 @@ TEST(any_type_can_be_a_root)
 {
     std::vector<geo::Grid<float, 3>> grids{{{1, 1, 2}, {0.5F, 1.5F}}};
     ck_assert(is_copy(clone_of<decltype(grids)>(dc::root(grids))->at(0).cells, grids[0].cells));
+    ck_assert_int_eq(dc::type<std::span<float>>()->container, DC_CONTAINER_SPAN);
     ck_assert_str_eq(dc::type<geo::Item>()->members[0].name, "id");
     ck_assert_str_eq(dc::type<shop::Item>()->members[0].name, "name");
 }
@@ -177,6 +180,10 @@ TEST(dc_raw_and_dc_host_cover_the_pointers_of_a_span_or_an_array)
     const dc_type *span = member_of(DC_TYPE(AsStructs), "host").type;
     ck_assert(span->container == DC_CONTAINER_NONE && !std::strcmp(span->name, "span"));
     ck_assert_int_eq(member_of(span, "_M_ptr").levels[0].word, DC_WORD_HOST);
+    // Stored images hold these names.
+    const dc_type *array = member_of(DC_TYPE(AsStructs), "files").type;
+    ck_assert_str_eq(array->name, "array");
+    ck_assert_int_eq(member_of(array, "_M_elems").levels[1].word, DC_WORD_HOST);
 }
 
 TEST(dc_host_leaves_a_whole_member_behind)

@@ -34,6 +34,7 @@ struct Item {
 } // namespace shop
 
 DC_GENERATE(std::vector<geo::Grid<float, 3>>);
+DC_GENERATE(std::span<float>);
 DC_GENERATE(geo::Item);
 DC_GENERATE(shop::Item);
 
@@ -48,6 +49,7 @@ struct Nested {
     std::span<const int> window;
     std::span<int, 2> ends;
     std::u16string wide;
+    std::shared_ptr<int[3]> three;
     std::vector<int> *behind DC_COUNT(2);
 };
 

@@ -47,8 +47,13 @@ struct Words {
     std::vector<char> retyped DC_AS(int);
     std::vector<float *> misspelt DC_COUNT(size);
     std::vector<float *> early DC_COUNT(dc_j);
+    std::vector<int *> tagged DC_ONE DC_TAGGED(1);
+    std::shared_ptr<void> untyped;
     std::vector<int> sizes DC_HOST;
     float *after DC_COUNT(sizes.size());
 };
 
 DC_FIELD(std::vector<long *>, data, DC_ONE);
+DC_GENERATE(std::vector<bool>);
+DC_GENERATE(std::unique_ptr<int[]>);
+DC_FIELD(std::pair<int *, int>, first, DC_ONE);
