@@ -1,5 +1,6 @@
 /* dc_mpi_sendrecv. */
 #include "ranks.h"
+#include "renamed.dc.h"
 
 static int next(void)
 {
@@ -46,6 +47,23 @@ static void swap(void)
     Net *net = dc_graph_root(graph);
     use_up(graph, partner());
     free_net(net, free);
+}
+
+static void swap_with_a_later_build(void)
+{
+    dc_graph *graph;
+    REQUIRE(!dc_mpi_sendrecv(net_of(rank), partner(), 0, DC_TYPE(Network), partner(), 0, WORLD,
+                             NULL, &(dc_options){.flags = DC_CONVERT | DC_MALLOC_BLOCKS}, &graph));
+    Network *network = dc_graph_root(graph);
+    dc_graph_free(graph);
+    REQUIRE(network->epoch == 0 && network->depth == DEPTH);
+    for (int i = 0; i < DEPTH; i++) {
+        const Tier tier = network->layers[i];
+        REQUIRE(tier.n == WIDTH && tier.values[WIDTH - 1] == partner() + (i + 1) * WIDTH - 1);
+        free(tier.values);
+    }
+    free(network->layers);
+    free(network);
 }
 
 static void line_with_open_ends(void)
@@ -126,6 +144,7 @@ void test_exchanges(void)
 {
     run_case(ring);
     run_case(swap);
+    run_case(swap_with_a_later_build);
     run_case(line_with_open_ends);
     run_case(pairs_with_plain_calls_in_either_order);
     run_case(failed_half_of_a_ring);

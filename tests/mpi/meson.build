@@ -14,7 +14,7 @@ ranks = executable('ranks',
   'broadcasts.c', 'exchanges.c', 'log.c', 'other_messages.c', 'ranks.c',
   'sends.c', 'sizes.c', 'threads.c',
   specimen_code[1],
-  dcgen_generator.process('../images/rooms.h'),
+  dcgen_generator.process('../images/rooms.h', 'renamed.h'),
   include_directories: [support_include, include_directories('../images')],
   link_with: rank_harness,
   dependencies: [deepcopy_mpi_dep, threads_dep])

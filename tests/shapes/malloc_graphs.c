@@ -1,6 +1,7 @@
 /* DC_MALLOC_EXTENTS and DC_MALLOC_BLOCKS. Each case frees its copy as a program would, so under
  * AddressSanitizer an allocation too many is a leak, and one too few a bad free. */
 #include "builders.h"
+#include "disguised.dc.h"
 #include "malloc_graphs.dc.h"
 
 #include <malloc.h>
@@ -215,6 +216,43 @@ TEST_EACH(allocation_that_would_misalign_an_extent_is_refused, ways)
     ASSERT_FAILS(ways[_i].copy(root, &(dc_options){.flags = DC_MALLOC_EXTENTS}, &graph),
                  DC_ERR_DATA, "Straddle.number can't be aligned to 4 bytes");
     ck_assert_ptr_null(graph);
+}
+
+TEST_EACH(tags_stay_on_pointers_and_on_null, ways)
+{
+    Knot *top = ONE(Knot, COLOUR, NULL, NULL, 1);
+    top->low = ONE(Knot, (uintptr_t)top | COLOUR, NULL, NULL, 2);
+    top = copy_of(_i, DC_ROOT(Knot, top, 1), DC_MALLOC_EXTENTS);
+    ck_assert(top->parent == COLOUR && top->low->parent == ((uintptr_t)top | COLOUR));
+    FREE_ALL(top->low, top);
+
+    const uintptr_t tag = (uintptr_t)0xabcd << 48 | 2;
+    int *tagged = (int *)((uintptr_t)source_ints(3, 5) | tag);
+    Stamped *s = LIST(Stamped, {3, 0, tagged, NULL, NULL}, {0, 0, tagged, NULL, NULL});
+    s = copy_of(_i, DC_ROOT(Stamped, s, 2), DC_MALLOC_BLOCKS);
+    int *ints = (int *)((uintptr_t)s[0].first ^ tag);
+    ASSERT_INTS(ints, 3, 5);
+    ck_assert_uint_eq((uintptr_t)s[1].first, tag);
+    FREE_ALL(ints, s);
+}
+
+TEST_EACH(address_that_would_change_its_tag_is_refused, ways)
+{
+    char *bytes = NEW(char, 16) + 1;
+    dc_root root = DC_ROOT(Pinpointed, ONE(Pinpointed, 8, bytes, (uintptr_t)bytes + 1), 1);
+    dc_graph *graph;
+    ASSERT_FAILS(ways[_i].copy(root, &(dc_options){.flags = DC_MALLOC_EXTENTS}, &graph),
+                 DC_ERR_DATA, "Pinpointed.mark");
+}
+
+TEST_EACH(raw_pointer_keeps_its_bits, ways)
+{
+    Placed *p = LIST(Placed, {3, ON_THE_HOST, source_ints(3, 5)}, {3, ON_THE_DEVICE, &_i},
+                     {0, ON_THE_DEVICE, &_i});
+    p = copy_of(_i, DC_ROOT(Placed, p, 3), DC_MALLOC_EXTENTS);
+    ASSERT_INTS(p[0].values, 3, 5);
+    ck_assert(p[1].values == &_i && p[2].values == &_i);
+    FREE_ALL(p[0].values, p);
 }
 
 TEST_EACH(limits_and_both_flags_are_refused, ways)

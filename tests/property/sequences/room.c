@@ -30,7 +30,7 @@ static void affect(survey *s, size_t target, bool surely)
     const size_t end = o->first + s->c->after->objects[id].longest;
     /* A table that stays for another owner keeps only as much of each row as that one reads. */
     for (size_t w = o->first; o->type == TABLE && w < end; w++)
-        if (!s->c->sent[w] && s->c->after->extents[w] < s->c->before->extents[w])
+        if (!s->c->sent[w] && s->c->after->extents[w] < larger(s->c->before->extents[w], 1))
             affect(s, target_of(s->c->old, TRAVELLED, w), false);
     for (size_t w = end; w < o->first + o->words; w++) {
         if (!m->words[w].mirrored)
