@@ -299,6 +299,9 @@ DC_ANYWHERE_ elements<const dc_T> view(const std::array<dc_T, dc_N> &from)
 template <class dc_T, size_t dc_N>
 DC_ANYWHERE_ elements<dc_T> view(const std::span<dc_T, dc_N> &from)
 {
+#if defined _GLIBCXX_RELEASE && _GLIBCXX_RELEASE < 11
+    static_assert(!sizeof(dc_T), "before gcc 11, a span's size came first");
+#endif
     if constexpr (dc_N == std::dynamic_extent)
         return {detail::read_at<dc_T *, 16>(from, 0), detail::read_at<size_t, 16>(from, 8)};
     else

@@ -7,16 +7,20 @@ endif
 # They are the longest tests, so they start first.
 consumer_settings = {'protocol': 'tap', 'suite': 'consumer', 'timeout': 600, 'priority': 10}
 
-test('installed', find_program('installed'),
-  args: [
+installed_settings = consumer_settings + {
+  'args': [
     meson.project_build_root(),
     get_option('prefix'),
     get_option('prefix') / get_option('bindir'),
     get_option('prefix') / get_option('libdir'),
     have_cuda ? nvcc_path : '',
   ],
-  depends: installed_targets,
-  kwargs: consumer_settings)
+  'depends': installed_targets,
+}
+test('installed', find_program('installed'), kwargs: installed_settings)
+# Two installs at once would fight over Meson's log of them.
+test('raytrace with CMake', find_program('installed'), is_parallel: false,
+  kwargs: installed_settings + {'env': {'ONLY': 'raytrace'}, 'suite': 'slow'})
 
 test('from-source', find_program('from-source'),
   args: [meson.project_source_root(), get_option('libclang_prefix'), dcgen.full_path()],
