@@ -21,7 +21,8 @@ static const char *reason_to_stage(const dc_mirror *mirror)
         return "a kernel can go by the count of a DC_RESERVE only if that is a plain member beside "
                "it";
     if (mirror->record.has_variants && mirror->catalog.has_remote_tests)
-        return "only the host can ask a DC_WHEN that follows a pointer or calls a function";
+        return "only the host can ask a DC_WHEN or DC_RAW_IF that follows a pointer or calls a "
+               "function";
     return "nothing could be pinned for it, or it has not run outside a capture since a pointer "
            "changed";
 }
@@ -44,7 +45,7 @@ static dc_status refuse_staged(const dc_mirror *mirror, const dci_direct *direct
 static bool are_counts_data(const dc_mirror *mirror)
 {
     const dci_catalog *catalog = &mirror->catalog;
-    return !catalog->has_variants && !catalog->has_scratch &&
+    return !catalog->has_variants && !catalog->has_scratch && !catalog->has_locked_sizes &&
            !mirror->record.layout.counts_can_redirect && !(mirror->device.options.flags & DC_CHECK);
 }
 

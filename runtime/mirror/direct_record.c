@@ -51,7 +51,8 @@ static bool add_slot(const lister *l, const dci_piece *piece, uint64_t offset, d
     const dci_selection *s = l->selection;
     dci_direct *d = l->direct;
     const uintptr_t at = (uintptr_t)s->data + offset, host = dci_source_in(piece, offset);
-    const uint64_t value = dci_slot_value(slot, (uintptr_t)s->data) | dci_tag_at(host, dci_tag_mask_at(&s->record->slots, offset));
+    const uint64_t value = dci_slot_value(slot, (uintptr_t)s->data) |
+                           dci_tag_at(host, dci_tag_mask_at(&s->record->slots, offset));
     if (l->guards_host && !(slot & DCI_SLOT_STAYS) &&
         !dci_add_words(&d->guards, host, (const void *)host, sizeof value,
                        DCI_WORD_POINTER | DCI_WORD_ON_HOST))
@@ -217,6 +218,10 @@ dc_status dci_plan_direct(dc_mirror *mirror, const dci_selection *s, dci_timing 
     *direct = NULL;
     const bool is_whole =
         s->moving == (s->way == DCI_TO_HOST ? DCI_WHOLE_RETURNS : DCI_WHOLE_SENDS);
+    /* A table has each tag as the host had it then. Only a capture's guards make it safe to keep.
+     */
+    if (mirror->pin && is_whole && mirror->catalog.tag_masks.count && !mirror->device.is_capturing)
+        return DC_OK;
     if (mirror->pin && is_whole && dci_may_go_direct(mirror, timing, 0))
         return plan_whole(mirror, s, direct);
     DCI_TRY(start(mirror, s, timing, false, direct));
@@ -228,7 +233,9 @@ dc_status dci_start_first_direct(dc_mirror *mirror, const dci_selection *s, dci_
                                  dci_direct **direct)
 {
     const bool pins = !mirror->arena.memory && dci_is_worth_pinning_once(&mirror->device.options);
-    return start(mirror, s, timing, pins, direct);
+    *direct = NULL;
+    /* Packing must clear the addresses from around the tags. */
+    return mirror->catalog.tag_masks.count ? DC_OK : start(mirror, s, timing, pins, direct);
 }
 
 dc_status dci_list_first_direct(dci_direct **direct, const dci_selection *s, char *table,

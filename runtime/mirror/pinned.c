@@ -43,11 +43,10 @@ void dci_unpin_source(dc_mirror *mirror)
     mirror->pin = NULL;
 }
 
-/* Without DC_PIN, the source is the program's again as soon as an asynchronous call returns. A direct
- * transfer takes a tag for part of its pointer, which only a capture's guards make safe. */
+/* Without DC_PIN, the source is the program's again as soon as an asynchronous call returns. */
 bool dci_may_go_direct(const dc_mirror *mirror, dci_timing timing, uint64_t bytes)
 {
-    if (mirror->device.options.stages_all || (mirror->catalog.tag_masks.count && !mirror->device.is_capturing))
+    if (mirror->device.options.stages_all)
         return false;
     if (mirror->pin)
         return !mirror->pin->pinned.claim.is_lost;

@@ -454,3 +454,26 @@ TEST(calls_that_wait_are_refused_in_a_capture)
     for (size_t i = 0; i < LENGTH(statuses); i++)
         ck_assert_int_eq(statuses[i], DC_ERR_ARGUMENT);
 }
+
+TEST_EACH(tag_travels_until_it_changes, calls)
+{
+    int *now = source_ints(N, 0);
+    Coloured *c = ONE(Coloured, N, (int *)((uintptr_t)now | 1), source_ints(N, 0));
+    step s = STEP(Coloured, c);
+    Coloured *device = dc_device_ptr(s.mirror);
+    s.copies[0].to = TWIN(s.mirror, c->next);
+    s.copies[0].from = TWIN(s.mirror, now);
+    s.copies[0].bytes = N * sizeof(int);
+    cudaGraphExec_t graph = run_once_and_capture(&s);
+    for (uintptr_t tag = 1; tag < 3; tag++) {
+        fill_ints(now, N, (int)tag);
+        launch(&s, graph);
+        ASSERT_OK(dc_wait(s.mirror));
+        ASSERT_INTS(c->next, N, (int)tag);
+        ck_assert_uint_eq((uintptr_t)PEEK(device->now), (uintptr_t)TWIN(s.mirror, now) | tag);
+        c->now = (int *)((uintptr_t)now | (tag + 1));
+        launch(&s, graph);
+        ASSERT_FAILS(dc_wait(s.mirror), DC_ERR_SHAPE, "Coloured.now");
+        graph = run_once_and_capture(&s);
+    }
+}

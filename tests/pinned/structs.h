@@ -51,4 +51,10 @@ typedef struct {
     Vector pool;
 } Tagged;
 
+typedef struct {
+    int n;
+    int *now DC_COUNT(n) DC_TAGGED(3);
+    int *next DC_COUNT(n);
+} Coloured;
+
 #endif
