@@ -45,6 +45,10 @@ List hand_to_container(Resolved *resolved, const WordList *list)
     /* Most modifiers are about the innermost pointer, which may be the member's own. */
     bool own_pointer = pointers_after(resolved, start_of(resolved, list));
     bool goes_on = extents > own || !own_pointer;
+    /* A DC_AS for the member's own pointer puts another type in the container's place. */
+    foreach (const Word, word, list->words)
+        if (!goes_on && (word->kind == WORD_AS || word->kind == WORD_AS_IF))
+            return list->words;
     WordList *handed = NEW(WordList);
     *handed = (WordList){.from = list->from, .shared = true};
     handed->from.origin = list->from.origin ? list->from.origin : resolved->member;
@@ -55,8 +59,6 @@ List hand_to_container(Resolved *resolved, const WordList *list)
         bool inward = goes_on || holds_indirect_container(inner);
         if (is_extent(word->kind) || word->kind == WORD_CAPACITY || word->kind == WORD_RESERVE)
             inward = extents > own;
-        else if (word->kind == WORD_AS || word->kind == WORD_AS_IF)
-            inward = goes_on;
         else if (word->kind == WORD_TAGGED || word->kind == WORD_RAW_IF)
             inward = !own_pointer;
         push(inward && has_use_for(inner, word->kind) ? &handed->words : &kept, word);

@@ -8,10 +8,11 @@ static bool is_annotated_in_place(const Field *field)
     foreach (const Word, word, field->words)
         if (word->kind != WORD_WAS)
             return true;
-    for (const Type *type = field->type; type; type = type->element)
-        if (type->typedefs.count)
-            return true;
-    return !*field->name && field->type->record && has_annotated_member(field->type->record);
+    const Type *type = field->type;
+    while (is_dimension(type) && !type->typedefs.count)
+        type = type->element;
+    return type->typedefs.count ||
+           (!*field->name && type->record && has_annotated_member(type->record));
 }
 
 bool has_annotated_member(const Record *record)

@@ -82,6 +82,13 @@ static void retarget(const Model *model, Resolved *resolved, const Word *word)
                      word_name(word->kind));
         return;
     }
+    if (resolved->inner.handed.count) {
+        member_error(resolved->member, word->where,
+                     "%s would replace the container that other words are meant for; write them "
+                     "all in one place",
+                     word_name(word->kind));
+        return;
+    }
     const Type *type = dimension_at(resolved, target)->type;
     bool constant = type->constant;
     if (resolved->as.word && !(type = type_named_by(model, resolved->member, resolved->as.word)))

@@ -128,14 +128,14 @@ bool is_inaccessible(CXCursor declaration)
            (is_record(parent) && (!has_tag(parent) || is_inaccessible(parent)));
 }
 
-const char *short_name_of(CXCursor cursor)
+const char *short_name_of(CXCursor declaration)
 {
-    CXCursor parent = clang_getCursorSemanticParent(cursor);
+    CXCursor parent = clang_getCursorSemanticParent(declaration);
     while (clang_isDeclaration(parent.kind) &&
            (!*name_of(parent) || clang_Cursor_isInlineNamespace(parent)))
         parent = clang_getCursorSemanticParent(parent);
     return format("%s::%s", clang_isDeclaration(parent.kind) ? short_name_of(parent) : "",
-                  name_of(cursor));
+                  name_of(declaration));
 }
 
 const char *full_name_of(CXType type)

@@ -175,7 +175,7 @@ static long long inherited_offset(Converter *converter, CXType holder, const Nod
         size_t offset = 0;
         const Field *field = find_field(record, member->name, &offset);
         if (field && equal(key, declaration_key(field->name, field->where)))
-            return (long long)(8 * offset + field->bit_offset % 8);
+            return 8 * (long long)offset + (long long)(field->bit_offset % 8);
     }
     return -1;
 }

@@ -128,7 +128,10 @@ static void name_record(Importer *importer, CXCursor cursor, Record *record)
         if (!own && (equal(name->where.file, record->where.file) || !has_tag(cursor)))
             own = name;
     }
-    record->name = own && !is_instance(cursor) ? own->name : has_tag(cursor) ? name_of(cursor) : "";
+    if (!record->name) /* a standard container has its name already */
+        record->name = own && !is_instance(cursor) ? own->name
+                       : has_tag(cursor)           ? name_of(cursor)
+                                                   : "";
     if (tag)
         push(&record->names, tag);
     bool is_c = importer->declarations->program->options->language == LANGUAGE_C;
@@ -179,9 +182,9 @@ static Record *import_record(Importer *importer, CXCursor cursor, const char *lv
         record->size = record->complete ? (size_t)clang_Type_getSizeOf(type) : 0;
         record->align = record->complete ? (size_t)clang_Type_getAlignOf(type) : 0;
         record->words = import_words(importer, cursor);
-        name_record(importer, cursor, record);
         if (importer->declarations->program->options->language != LANGUAGE_C)
             recognize_container(importer, cursor, record);
+        name_record(importer, cursor, record);
     }
     if (!record->spelling && lvalue)
         record->spelling = format("__typeof__(%s)", lvalue);

@@ -96,6 +96,7 @@ TEST(any_type_can_be_a_root)
     std::vector<geo::Grid<float, 3>> grids{{{1, 1, 2}, {0.5F, 1.5F}}};
     ck_assert(is_copy(clone_of<decltype(grids)>(dc::root(grids))->at(0).cells, grids[0].cells));
     ck_assert_int_eq(dc::type<std::span<float>>()->container, DC_CONTAINER_SPAN);
+    ck_assert_uint_eq(DC_TYPE(Unused)->align, alignof(Unused));
     ck_assert_str_eq(dc::type<geo::Item>()->members[0].name, "id");
     ck_assert_str_eq(dc::type<shop::Item>()->members[0].name, "name");
 }

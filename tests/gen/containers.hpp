@@ -35,6 +35,8 @@ struct Item {
 
 DC_GENERATE(std::vector<geo::Grid<float, 3>>);
 DC_GENERATE(std::span<float>);
+using Unused = std::vector<long>; // Nothing instantiates it.
+DC_GENERATE(std::vector<long>);
 DC_GENERATE(geo::Item);
 DC_GENERATE(shop::Item);
 

@@ -49,6 +49,7 @@ struct Words {
     std::vector<float *> early DC_COUNT(dc_j);
     std::vector<int *> tagged DC_ONE DC_TAGGED(1);
     std::shared_ptr<void> untyped;
+    std::vector<float> *replaced DC_ONE DC_OUT DC_AS(Named);
     std::vector<int> sizes DC_HOST;
     float *after DC_COUNT(sizes.size());
 };
