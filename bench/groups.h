@@ -28,7 +28,7 @@ static inline Shape large_shape(void)
 
 static inline Shape polygons_shape(void)
 {
-    return (Shape){SHAPE_POLYGONS, .items = sized(MIB)};
+    return (Shape){SHAPE_POLYGONS, sized(MIB), 0, 0};
 }
 
 /* group_mirrors.c */
@@ -39,6 +39,8 @@ void run_tree(void);
 void run_list(void);
 void run_small(void);
 void run_two_cores(void);
+/* group_vectors.cpp */
+void run_vectors(void);
 /* group_pinned.c */
 void run_pinned(void);
 /* group_parts.c */

@@ -19,6 +19,7 @@ static const Group groups[] = {
     {"rows", run_rows, "a float *** of 65,536 rows of 4 KiB, there and back"},
     {"large", run_large, "16 rows of 64 MiB, there and back"},
     {"polygons", run_polygons, "1M polygons of 4 to 12 points, there and back, and updated"},
+    {"vectors", run_vectors, "1M rows in a vector of vectors, against the same in C structs"},
     {"tree", run_tree, "a tree of 4M nodes, shuffled"},
     {"list", run_list, "a list of 1M nodes"},
     {"small", run_small, "an update of 10 x 4 x 5 floats"},
