@@ -39,6 +39,17 @@ bool is_template_parameter(CXCursor cursor)
            cursor.kind <= CXCursor_TemplateTemplateParameter;
 }
 
+/* An instance's name may leave out the arguments that have their default. NULL if it is unknown. */
+static const char *default_argument(CXCursor record, unsigned index)
+{
+    CXType type = clang_Type_getTemplateArgumentAsType(clang_getCursorType(record), index);
+    if (type.kind != CXType_Invalid)
+        return full_name_of(type);
+    return clang_Cursor_getTemplateArgumentKind(record, index) == CXTemplateArgumentKind_Integral
+               ? format("(%lld)", clang_Cursor_getTemplateArgumentValue(record, index))
+               : NULL;
+}
+
 /* libclang gives the arguments of an instance only as part of its name. With nested instances that
  * name can be exponentially long, so it is read only if an annotation mentions a parameter. */
 Map template_arguments_of(CXCursor record, const Map *mentioned)
@@ -56,12 +67,17 @@ Map template_arguments_of(CXCursor record, const Map *mentioned)
     Tokens tokens = tokenize(name);
     tokens = slice(tokens, 1, tokens.count - 1);
     size_t at = 0;
+    unsigned index = 0;
     foreach (const CXCursor, child, children_of(pattern)) {
-        if (!is_template_parameter(*child) || at >= tokens.count)
+        if (!is_template_parameter(*child))
             continue;
         size_t end = end_of_type(tokens, at);
-        map_put(&arguments, name_of(*child), join(slice(tokens, at, end)));
+        const char *argument =
+            at < tokens.count ? join(slice(tokens, at, end)) : default_argument(record, index);
+        if (argument)
+            map_put(&arguments, name_of(*child), argument);
         at = end + 1;
+        index++;
     }
     return arguments;
 }

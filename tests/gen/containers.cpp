@@ -261,3 +261,10 @@ TEST(a_subscript_past_the_end_of_a_vector_is_an_error)
     ck_assert_int_eq(dc_clone(DC_ROOT(Rows, &rows, 1), nullptr, &graph), DC_ERR_DATA);
     ck_assert_msg(std::strstr(dc_last_error(), "past the end"), "%s", dc_last_error());
 }
+
+TEST(a_line_on_a_template_may_name_arguments_that_have_their_default)
+{
+    char items[] = "abc";
+    Bytes bytes{items};
+    ck_assert(is_copy(CLONE(Bytes, bytes)->items, items, 4));
+}

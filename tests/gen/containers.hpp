@@ -237,3 +237,9 @@ struct Typedefs {
     std::vector<Row> rows;
     Pairs pairs;
 };
+
+template <class T, int N = 2, class Unit = short> struct Defaulted {
+    T *items;
+};
+DC_FIELD(Defaulted, items, DC_COUNT(N * sizeof(Unit)));
+using Bytes = Defaulted<char>;
