@@ -1,5 +1,5 @@
-/* A container gets a table like any struct, from the fields that parse/containers.c describes it
- * by. Its own pointers have implied words, as if the library had been annotated:
+/* A container gets a table like any struct, from the fields that parse/container_fields.c describes
+ * it by. Its own pointers have implied words, as if the library had been annotated:
  *
  *     struct vector { T *data DC_COUNT(end - data); T *end, *capacity; };
  *

@@ -51,6 +51,7 @@ dcgen_sources = annotation_parser_sources + files(
   'parse/classes.c',
   'parse/constants.c',
   'parse/cuda.c',
+  'parse/container_fields.c',
   'parse/containers.c',
   'parse/declarations.c',
   'parse/generated.c',

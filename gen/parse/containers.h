@@ -7,7 +7,5 @@
 /* Sets the record's `container`, or else its `refusal` if it is a container that can't be copied.
  * Most containers have one size whatever they hold, which it sets too. */
 void recognize_container(const Importer *importer, CXCursor cursor, Record *record);
-/* Gives a container its `elements` and its `described` fields. */
-void describe_container(Importer *importer, CXCursor cursor, Record *record);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include "bases.h"
 #include "classes.h"
-#include "containers.h"
+#include "container_fields.h"
 #include "lines.h"
 #include "nesting.h"
 #include "offsets.h"

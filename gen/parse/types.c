@@ -282,14 +282,6 @@ static void set_kind(Type *type, TypeKind kind, const char *name)
     type->name = name;
 }
 
-size_t pointer_size(const Unit *unit)
-{
-    CXTargetInfo target = clang_getTranslationUnitTargetInfo(unit->handle);
-    size_t size = (size_t)clang_TargetInfo_getPointerWidth(target) / 8;
-    clang_TargetInfo_dispose(target);
-    return size;
-}
-
 /* A type that no object can have, such as that of `s.method`. libclang crashes when asked for its
  * size. */
 static bool is_placeholder(CXType type)

@@ -38,8 +38,6 @@ Type *import_type(Importer *importer, CXType from, const char *lvalue);
 Imported *find_record(Importer *importer, CXCursor cursor);
 Typedef *import_typedef(Importer *importer, CXCursor cursor);
 
-size_t pointer_size(const Unit *unit);
-
 void import_annotation(const Importer *importer, const Annotation *annotation, List *words);
 List import_words(const Importer *importer, CXCursor owner);
 

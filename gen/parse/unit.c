@@ -346,3 +346,11 @@ List fields_of(CXType record)
     clang_Type_visitFields(record, add_cursor, &fields);
     return fields;
 }
+
+size_t pointer_size(const Unit *unit)
+{
+    CXTargetInfo target = clang_getTranslationUnitTargetInfo(unit->handle);
+    size_t size = (size_t)clang_TargetInfo_getPointerWidth(target) / 8;
+    clang_TargetInfo_dispose(target);
+    return size;
+}

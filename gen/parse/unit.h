@@ -34,6 +34,7 @@ List errors_of(const Unit *unit);
 /* Has the parser reached MAX_PARENTHESES? */
 bool is_about_bracket_depth(const ParseError *parse_error);
 List files_of(const Unit *unit);
+size_t pointer_size(const Unit *unit);
 
 /* Does the source line hold one of these tokens? Spaces separate them. */
 bool line_mentions(Location where, const char *words);
