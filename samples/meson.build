@@ -15,6 +15,7 @@ sample_mpi_env = {
 
 subdir('svm')
 subdir('heat')
+subdir('restart')
 subdir('raytrace')
 
 # The samples of one .cu file, and the file that holds the annotations of each.
