@@ -5,6 +5,7 @@ have_cpp = add_languages('cpp', native: false, required: false)
 
 subdir('support')
 subdir('shapes')
+subdir('containers')
 subdir('gpu')
 subdir('devices')
 subdir('pinned')

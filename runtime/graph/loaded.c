@@ -8,7 +8,10 @@ static dc_status check_absent_pointers(const dci_record *record, dci_request req
 {
     for (dci_slot_cursor c = dci_slots_from(&record->slots, 0, UINT64_MAX); dci_next_slot(&c);) {
         uintptr_t slot = *c.slot & DCI_SLOT_STAYS ? dci_source_at(&record->layout, c.offset) : 0;
-        if (!slot || !dci_load_address((const void *)slot))
+        uintptr_t value = 0;
+        if (slot)
+            memcpy(&value, (const void *)slot, dci_slot_end(&c) - c.offset);
+        if (!value)
             continue;
         char path[DCI_NAME_BYTES] = "a pointer";
         (void)dci_find_name(request, dci_is_slot, slot, path);

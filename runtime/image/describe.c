@@ -46,15 +46,18 @@ static uint64_t hash_of(const describer *d, const dci_type *type)
 
 static void put(describer *d, const char *text)
 {
-    d->failed |= !DCI_APPEND(d->text, text, strlen(text));
+    d->failed |= *text && !DCI_APPEND(d->text, text, strlen(text));
 }
 
 static void put_number(describer *d, const char *before, size_t number, const char *after)
 {
-    char digits[24];
-    (void)snprintf(digits, sizeof digits, "%zu", number);
+    /* snprintf would take a quarter of the time of a small save or load. */
+    char digits[24] = "", *first = digits + sizeof digits - 1;
+    do
+        *--first = (char)('0' + number % 10);
+    while (number /= 10);
     put(d, before);
-    put(d, digits);
+    put(d, first);
     put(d, after);
 }
 

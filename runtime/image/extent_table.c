@@ -199,6 +199,31 @@ static bool list_span(dci_extent_table *t, dci_image_row span, uintptr_t start, 
                                                  span.value, t->forms[dci_extent_form(*e)]));
 }
 
+/* The fast path: blocks of one piece, each of which is the next extent and nothing more. `end` is
+ * the offset of the next seam. Gives the first piece that is otherwise. */
+static const dci_piece *list_lone_blocks(dci_extent_table *t, const dci_piece *p, uint64_t end,
+                                         size_t *next)
+{
+    const dci_extent *e = t->extents.data + *next;
+    const uint32_t *forms = t->forms;
+    dci_image_row *row = t->rows->data + t->rows->count;
+    const size_t pieces = (size_t)(dci_pieces_end(t->layout) - p),
+                 extents = t->extents.count - *next;
+    for (size_t left = dci_min(dci_min(pieces, extents), t->rows->capacity - t->rows->count);
+         left > 1; left--, p++, e++) {
+        const uint64_t bytes = dci_piece_bytes(p);
+        dci_read_ahead(p);
+        dci_read_ahead(e);
+        if (e->start != p->source || e[1].start - p->source < bytes ||
+            dci_piece_flags(p + 1) & DCI_JOINED || p->offset + bytes > end)
+            break;
+        *row++ = dci_make_extent_row(p->offset, 0, bytes, forms[dci_extent_form(*e)]);
+    }
+    *next = (size_t)(e - t->extents.data);
+    t->rows->count = (size_t)(row - t->rows->data);
+    return p;
+}
+
 /* A span is a block, or a part of one from seam to seam. */
 bool dci_list_extents(dci_extent_table *table, const dci_layout *layout,
                       const dci_form_numbers *numbers)
@@ -211,7 +236,7 @@ bool dci_list_extents(dci_extent_table *table, const dci_layout *layout,
     const dci_piece *last = dci_pieces_end(layout);
     size_t next_extent = 0;
     for (const dci_piece *p = layout->pieces, *block; p < last;) {
-        dci_read_ahead(p);
+        p = list_lone_blocks(table, p, seam < seams_end ? *seam : UINT64_MAX, &next_extent);
         for (block = p++; p < last && dci_piece_flags(p) & DCI_JOINED;)
             p++;
         for (uint64_t at = block->offset, end = dci_piece_end(p - 1), to; at < end; at = to) {

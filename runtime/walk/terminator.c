@@ -85,6 +85,8 @@ static bool measure_until(dci_walker *w, const dci_path *path, uintptr_t start, 
     const dci_expression *test = path->field->member->levels[path->depth].count;
     dci_path element = *path;
     bool found = false;
+    if (w->source && w->source->known_bytes && size)
+        w->tested = w->source->known_bytes(w->source, path->field->member, start) / size;
     for (*count = w->tested; !found && ++*count * size <= w->max_bytes;) {
         dci_set_index(&element, path->depth, (int64_t)*count - 1);
         w->seeks_end = true;

@@ -37,6 +37,8 @@ struct dci_source {
     const char *(*see_behind)(dci_source *source, uintptr_t at, size_t bytes);
     /* Optional: a view of the host's pointer, if the one at `at` travelled as NULL and still is. */
     const char *(*see_nulled)(dci_source *source, uintptr_t at);
+    /* Optional: how many bytes at `at` are known not to end the member's DC_UNTIL. */
+    uint64_t (*known_bytes)(dci_source *source, const dci_member *member, uintptr_t at);
     /* For DCI_FIND_REACH: how many of `bytes` from `at` lie in one block. */
     uint64_t (*room)(dci_source *source, uintptr_t at, uint64_t bytes);
 

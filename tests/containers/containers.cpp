@@ -150,6 +150,24 @@ TEST_EACH(graphs_and_images_have_all, modes)
     assert_copy(on_device<Shelf>(keep_mirror(mirror)), s);
 }
 
+HOST_TEST(converts_an_image)
+{
+    Crate crate{"short", {1, 2}, {}, {{std::string(40, 'x'), {}, std::vector<int>{3}, {}}, {}}};
+    crate.values.reserve(10);
+    void *image;
+    size_t bytes;
+    ASSERT_OK(dc_serialize(dc::root(crate), nullptr, &image, &bytes));
+    dc_options options = {};
+    options.flags = DC_CONVERT;
+    dc_graph *graph;
+    ASSERT_OK(dc_deserialize(defer(free, image), bytes, dc::type<LaterCrate>(), &options, &graph));
+    const auto &later = *static_cast<LaterCrate *>(keep_graph(graph));
+    ck_assert(later.label == "short" && !later.extra && later.added.empty());
+    ck_assert(later.weights == std::vector<double>({1, 2}) && later.weights.capacity() == 2);
+    ck_assert(later.inner.size() == 2 && later.inner[0].label == crate.inner[0].label);
+    ck_assert(later.inner[0].extra == std::vector<long>{3} && later.inner[0].weights.empty());
+}
+
 /* Some of the vectors lie across the edges of tiles. */
 TEST_EACH(many_rows, modes)
 {
@@ -415,7 +433,9 @@ TEST(scratch_vector_has_the_size_of_the_hosts)
 
 static Crate &any_crate(Crate &top, std::mt19937 &random)
 {
-    return top.inner.empty() || random() % 3 == 0 ? top : any_crate(top.inner[random() % top.inner.size()], random);
+    return top.inner.empty() || random() % 3 == 0
+               ? top
+               : any_crate(top.inner[random() % top.inner.size()], random);
 }
 
 /* Changes one container, and gives the part that names it. */
@@ -465,11 +485,16 @@ static void live(unsigned seed)
         if (!crate.values.empty())
             set(twin(mirror, &crate.values.back()), -step);
         const unsigned way = random() % 4;
-        const dc_status back = way ? dc_fetch(mirror, way == 1 ? DC_PART(crate.values) : DC_PART(crate)) : dc_to_host(mirror);
+        const dc_status back =
+            way ? dc_fetch(mirror, way == 1 ? DC_PART(crate.values) : DC_PART(crate))
+                : dc_to_host(mirror);
         ck_assert_msg(!back, "seed %u, step %d: %s", seed, step, dc_last_error());
         dc_graph *graph;
-        ASSERT_OK(dc_from_device(dc::root(*static_cast<Crate *>(dc_device_ptr(mirror))), nullptr, &graph));
-        ck_assert_msg(*static_cast<Crate *>(dc_graph_root(graph)) == top && (crate.values.empty() || crate.values.back() == -step), "seed %u, step %d: the two sides differ", seed, step);
+        ASSERT_OK(dc_from_device(dc::root(*static_cast<Crate *>(dc_device_ptr(mirror))), nullptr,
+                                 &graph));
+        ck_assert_msg(*static_cast<Crate *>(dc_graph_root(graph)) == top &&
+                          (crate.values.empty() || crate.values.back() == -step),
+                      "seed %u, step %d: the two sides differ", seed, step);
         dc_graph_free(graph);
     }
     release_now(mirror);

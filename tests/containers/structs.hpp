@@ -79,6 +79,15 @@ struct Crate {
     bool operator==(const Crate &) const = default;
 };
 
+/* A Crate, some releases later. */
+struct LaterCrate {
+    std::vector<LaterCrate> inner;
+    std::vector<double> weights DC_WAS(values);
+    std::optional<std::vector<long>> extra;
+    std::vector<int> added;
+    std::string label;
+};
+
 struct Workshop {
     std::vector<int> work DC_SCRATCH;
     std::vector<int> inbox;

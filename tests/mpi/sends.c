@@ -1,6 +1,8 @@
 /* Sends that fail, which both ranks must learn of. */
 #include "ranks.h"
 
+#include <deepcopy/schema.h>
+
 /* Rank 0 sends to rank 1, and both must fail. */
 static void fail_to_send(dc_root root, const dc_type *type, const dc_options *options,
                          dc_graph **graph, dc_status expected, const char *text)
@@ -56,8 +58,27 @@ static void bad_addresses(void)
     REQUIRE(!dc_mpi_recv(DC_TYPE(Net), MPI_PROC_NULL, 0, WORLD, NULL, NULL, &graph) && !graph);
 }
 
+/* As when the sender is an earlier build, in which the struct has another name. */
+static void receiver_converts(void)
+{
+    dc_type earlier = *DC_TYPE(Net);
+    earlier.name = "EarlierNet";
+    dc_root root = net_of(5);
+    root.type = &earlier;
+    dc_graph *graph;
+    fail_to_send(root, DC_TYPE(Net), NULL, &graph, DC_ERR_SCHEMA, "EarlierNet");
+    if (rank == 0)
+        REQUIRE(!dc_mpi_send(root, 1, 0, WORLD, NULL));
+    if (rank != 1)
+        return;
+    const dc_options options = {.flags = DC_CONVERT};
+    REQUIRE(!dc_mpi_recv(DC_TYPE(Net), 0, 0, WORLD, NULL, &options, &graph));
+    use_up(graph, 5);
+}
+
 void test_sends(void)
 {
+    run_case(receiver_converts);
     run_case(failed_sends);
     run_case(bad_addresses);
     run_case(failure_arrives_word_for_word);

@@ -77,11 +77,19 @@ typedef struct {
     bool is_met;
 } dci_promise;
 
+/* The elements of a DC_UNTIL. An image has NULL for an empty row, which must not end its list. */
+typedef struct {
+    const dci_member *member;
+    uintptr_t start;
+    uint64_t bytes; /* before the last one */
+} dci_terminated_list;
+
 /* What one thread notes as it fills. */
 typedef struct {
     _Alignas(64) dci_stored_cursor cursor;
     DCI_ARRAY_OF(dci_misfit) misfits;
     DCI_ARRAY_OF(dci_promise) promises;
+    DCI_ARRAY_OF(dci_terminated_list) lists;
     bool has_no_memory;
 } dci_fill_notes;
 

@@ -80,6 +80,7 @@ static void free_conversion(dci_conversion *c)
     for (int thread = 0; c->notes && thread < c->options->threads; thread++) {
         DCI_FREE(&c->notes[thread].misfits);
         DCI_FREE(&c->notes[thread].promises);
+        DCI_FREE(&c->notes[thread].lists);
     }
     dci_free(c->notes);
     dci_free(c->draft);

@@ -187,6 +187,17 @@ static void promise(const filler *f, site s, const dci_branch *branch,
     f->notes->has_no_memory |= !DCI_PUSH(&f->notes->promises, made);
 }
 
+static void note_list(const filler *f, const dci_plan *slot, const dci_branch *branch,
+                      const dci_image_row *row)
+{
+    const uint64_t count = dci_elements_in(branch->plan, dci_row_bytes(*row));
+    if (count > 1 && branch->plan->new_size &&
+        !(branch->plan->to && branch->plan->to->kind == DC_KIND_SCALAR))
+        f->notes->has_no_memory |= !DCI_PUSH(
+            &f->notes->lists, (dci_terminated_list){slot->terminated, start_of(f, branch, row),
+                                                    dci_bytes_of(branch->plan, count - 1)});
+}
+
 /* The slot has its stored bytes by now: zeros, or the bits of a DC_TAGGED. */
 static void aim_slot(const filler *f, const dci_plan *slot, site s)
 {
@@ -210,6 +221,8 @@ static void aim_slot(const filler *f, const dci_plan *slot, site s)
             value -= (uint64_t)((int64_t)(dci_row_offset(*row) - pointer.target) /
                                 (int64_t)branch->plan->old_size) *
                      branch->plan->new_size;
+        if (slot->terminated && !slot->count.may_differ)
+            note_list(f, slot, branch, row);
         if (c->keeps_promises)
             promise(f, s, branch, &pointer, row, slot->was_reserved);
     } else if (now == tag || now == ((uintptr_t)nowhere | tag)) {

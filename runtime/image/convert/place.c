@@ -32,6 +32,7 @@ typedef struct {
     dci_batch *batch;
     const dci_plan *bytes; /* for a home of extents that agree only in that they don't change */
     uint64_t old_end;      /* of what was placed last, if the next may touch it; else UINT64_MAX */
+    uint64_t kept_align;   /* if no byte of the block changes, it keeps its offset modulo this */
     DCI_ARRAY_OF(guest) guests;
     size_t open[MOST_OPEN_HOMES], open_count;
     dci_table aimed; /* by home, plan and phase: how far guests have been listed */
@@ -52,7 +53,10 @@ static inline dci_place take_room(placer *p, const dci_home *home)
 {
     dci_batch *b = p->batch;
     uint64_t at = b->bytes;
-    if (home->from != p->old_end || (at & (home->align - 1u)) != home->skew)
+    if (p->kept_align && home->from != p->old_end)
+        at += 1 + ((home->from - at - 1) & (p->kept_align - 1));
+    else if (!p->kept_align &&
+             (home->from != p->old_end || (at & (home->align - 1u)) != home->skew))
         at = dci_round_up(at + 1, dci_max(home->align, DCI_LEAST_ALIGN)) + home->skew;
     b->bytes =
         dci_min(at + dci_converted_bytes(home->plan, home->to - home->from), DCI_TOO_MANY_BYTES);
@@ -109,6 +113,7 @@ static dci_whereabouts join(placer *p, dci_home *home, guest *g)
         return DCI_LOCATED;
     if (g->from == home->to)
         return DCI_DROPPED;
+    const bool are_verbatim = home->plan->is_verbatim && g->run.plan->is_verbatim;
     if (end <= home->to) {
         dci_location found = dci_locate_extent(run_of(home), g->from - home->from, g->run);
         g->at = found.at;
@@ -116,10 +121,11 @@ static dci_whereabouts join(placer *p, dci_home *home, guest *g)
         /* Only a forged schema could have it stick out. */
         bool fits = found.at + dci_converted_bytes(g->run.plan, g->run.bytes) <=
                     dci_converted_bytes(home->plan, home->to - home->from);
-        if (found.whereabouts == DCI_DROPPED || (found.whereabouts == DCI_LOCATED && fits))
+        if ((found.whereabouts == DCI_DROPPED && !are_verbatim) ||
+            (found.whereabouts == DCI_LOCATED && fits))
             return found.whereabouts;
     }
-    if (!home->plan->is_verbatim || !g->run.plan->is_verbatim)
+    if (!are_verbatim)
         return DCI_CLASHING;
     home->plan = p->bytes;
     g->at = g->from - home->from;
@@ -283,19 +289,32 @@ static bool starts_block(dci_image_row row)
     return !dci_row_flags(row);
 }
 
-/* A block that touches the next in the image, but did not in the program, is moved away from it. */
-static bool can_stay(const dci_conversion *c, size_t first_row, size_t end_row)
+/* Whether a type now asks for an alignment that this offset lacks. */
+static bool needs_realigning(const dci_plan *plan, uint64_t offset)
 {
+    return plan->from && plan->align > plan->from->align && offset & (align_of(plan) - 1u);
+}
+
+/* Sets `kept_align`, and says whether the block can stay where it was read. One that touches the
+ * next in the image, but did not in the program, has to be moved away from it. */
+static bool survey_block(placer *p, size_t first_row, size_t end_row)
+{
+    const dci_conversion *c = p->c;
     const dci_image_row *rows = c->stored.extents;
-    uint64_t end = 0;
+    uint64_t end = 0, align = DCI_LEAST_ALIGN;
+    bool is_plain = true;
+    p->kept_align = 0;
     for (const dci_image_row *row = rows + first_row; row < rows + end_row; row++) {
         end = dci_max(end, dci_row_end(*row));
-        DCI_EACH (plan, &c->plans.variants[dci_row_form(*row)])
-            if (!(*plan)->is_verbatim || (*plan)->has_slots || (*plan)->is_flexible ||
-                dci_row_offset(*row) & (align_of(*plan) - 1u))
+        DCI_EACH (plan, &c->plans.variants[dci_row_form(*row)]) {
+            if (!(*plan)->is_verbatim || needs_realigning(*plan, dci_row_offset(*row)))
                 return false;
+            align = dci_max(align, align_of(*plan));
+            is_plain &= !(*plan)->has_slots && !(*plan)->is_flexible;
+        }
     }
-    return end_row == c->stored.extent_count || end < dci_row_offset(rows[end_row]);
+    p->kept_align = align;
+    return is_plain && (end_row == c->stored.extent_count || end < dci_row_offset(rows[end_row]));
 }
 
 static void leave_span(placer *p, size_t first_row, size_t end_row)
@@ -315,7 +334,7 @@ static void leave_span(placer *p, size_t first_row, size_t end_row)
 static void place_block(placer *p, size_t first_row, size_t end_row)
 {
     const dci_image_row *rows = p->c->stored.extents;
-    const bool stays = can_stay(p->c, first_row, end_row);
+    const bool stays = survey_block(p, first_row, end_row);
     p->old_end = UINT64_MAX;
     for (size_t row = first_row, next; row < end_row && !p->batch->status; row = next) {
         for (next = row + 1; next < end_row && !dci_is_span(rows[next]);)

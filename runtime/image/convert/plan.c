@@ -133,6 +133,7 @@ const dci_plan *dci_plan_level(dci_planner *p, dci_member_pair members, unsigned
     plan->align = _Alignof(void *);
     plan->has_slots = is_slot;
     plan->name = members.name;
+    plan->terminated = word == DC_WORD_UNTIL ? to : NULL;
     plan->is_section = word == DC_WORD_SECTION;
     plan->was_reserved = members.from->levels[level].reserve;
     plan->target_size = to->levels[level].size;

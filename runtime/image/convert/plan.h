@@ -66,8 +66,9 @@ struct dci_plan {
         const dci_branch *data;
         size_t count;
     } branches;
-    dci_drift count;  /* of all that says how far a slot leads, and to what */
-    const char *name; /* of its member */
+    dci_drift count;              /* of all that says how far a slot leads, and to what */
+    const char *name;             /* of its member */
+    const dci_member *terminated; /* that member, if this level is a DC_UNTIL */
     bool is_section, was_reserved;
     uint64_t target_size; /* of the new elements that the slot points to; 0 if it is not known */
 };

@@ -35,6 +35,11 @@ static dci_answer pass(dci_source *source, uintptr_t at, const char **view)
     return see(source, at, 0, view);
 }
 
+static uint64_t known_bytes(dci_source *source, const dci_member *member, uintptr_t at)
+{
+    return dci_table_get(&VETTING_OF(source, source)->lists, DCI_KEY((uintptr_t)member, at));
+}
+
 /* What is wrong with a pointer that the walk has found, or NULL. */
 static const char *broken_promise(dci_vetting *v, uintptr_t slot, uintptr_t start, uint64_t bytes,
                                   const dci_form *form)
@@ -208,6 +213,20 @@ static dc_status vet_findings(dci_auditor *auditor, dci_findings *findings,
     return check_clashes(v, &findings->extents, layout);
 }
 
+static bool take_notes(dci_vetting *v, const dci_fill_notes *notes)
+{
+    DCI_EACH (promise, &notes->promises)
+        if (!DCI_PUSH(&v->promises, (dci_promise_entry){promise->slot, promise}))
+            return false;
+    DCI_EACH (list, &notes->lists) {
+        uint64_t *bytes = dci_table_place(&v->lists, DCI_KEY((uintptr_t)list->member, list->start));
+        if (!bytes)
+            return false;
+        *bytes = dci_max(*bytes, list->bytes);
+    }
+    return true;
+}
+
 dc_status dci_open_vetting(dci_vetting *vetting, const dci_conversion *conversion,
                            dci_request *request)
 {
@@ -215,6 +234,7 @@ dc_status dci_open_vetting(dci_vetting *vetting, const dci_conversion *conversio
         (dci_vetting){.source = {.see = see,
                                  .pass = pass,
                                  .admit = admit,
+                                 .known_bytes = known_bytes,
                                  .trusted_bytes = DCI_MAX_BYTES,
                                  .concurrent = true,
                                  .refusal = DC_ERR_SCHEMA,
@@ -227,9 +247,8 @@ dc_status dci_open_vetting(dci_vetting *vetting, const dci_conversion *conversio
     request->auditor = &vetting->auditor;
     request->arrows = conversion->keeps_promises ? DCI_ALL_ARROWS : DCI_NO_ARROWS;
     for (int thread = 0; thread < conversion->options->threads; thread++)
-        DCI_EACH (promise, &conversion->notes[thread].promises)
-            if (!DCI_PUSH(&vetting->promises, (dci_promise_entry){promise->slot, promise}))
-                return DCI_NO_MEMORY();
+        if (!take_notes(vetting, &conversion->notes[thread]))
+            return DCI_NO_MEMORY();
     return DCI_SORT(&vetting->promises, conversion->options) ? DC_OK : DCI_NO_MEMORY();
 }
 
@@ -267,4 +286,5 @@ dc_status dci_vetted_status(dci_vetting *vetting, dci_request request, dc_status
 void dci_close_vetting(dci_vetting *vetting)
 {
     DCI_FREE(&vetting->promises);
+    dci_table_free(&vetting->lists);
 }

@@ -17,6 +17,7 @@ typedef struct {
     const dci_conversion *conversion;
     const dci_catalog *catalog;
     DCI_ARRAY_OF(dci_promise_entry) promises; /* by slot */
+    dci_table lists; /* by member and address: the bytes before a DC_UNTIL ends */
     bool has_misfit;
 } dci_vetting;
 

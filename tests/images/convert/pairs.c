@@ -137,6 +137,14 @@ TEST_EACH(converts_each_kind_of_extent, routes)
     ck_assert_mem_eq(k->bytes, "abc", 3);
 }
 
+HOST_TEST(keeps_the_rows_after_an_empty_one)
+{
+    OldRows old = {{1, 0, 2},
+                   LIST(short *, LIST(short, 1), wild_pointer(), LIST(short, 2, 3), NULL)};
+    const NewRows *now = converted(DC_ROOT(OldRows, &old, 1), DC_TYPE(NewRows), 0);
+    ck_assert(now->rows[0][0] == 1 && !now->rows[1] && now->rows[2][1] == 3 && !now->rows[3]);
+}
+
 HOST_TEST(gives_the_program_rows_that_still_touch)
 {
     short *flat = LIST(short, 1, 2, 3, 4);

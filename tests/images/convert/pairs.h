@@ -222,6 +222,16 @@ typedef struct {
     int *cursor DC_REF;
 } Dangling;
 
+typedef struct {
+    int lengths[3];
+    short **rows DC_UNTIL(dc_it == 0) DC_COUNT(lengths[dc_i]);
+} OldRows;
+
+typedef struct {
+    int **rows DC_UNTIL(dc_it == 0) DC_COUNT(lengths[dc_i]);
+    int lengths[3];
+} NewRows;
+
 /* ---- One stored type becomes two, and what is dropped may hold anything ---- */
 
 typedef struct {
