@@ -143,6 +143,11 @@ static bool report_errors(const Reader *reader)
                  !map_get(&reader->declarations.macros, "DEEPCOPY_ANNOTATE_H");
         push(&recoverable, parse_error);
     }
+    if (reader->program->options->one_file && !recoverable.count) {
+        size_t before = error_count();
+        report_unreadable_records(&reader->unit, &reader->declarations);
+        return error_count() > before;
+    }
     foreach (const ParseError, parse_error, recoverable)
         remember_skipped_names(reader->program, parse_error->where);
     return fatal;

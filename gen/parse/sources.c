@@ -53,3 +53,20 @@ bool is_in_function_or_variable(const Unit *unit, const ParseError *parse_error)
     clang_visitChildren(clang_getTranslationUnitCursor(unit->handle), search_declarations, &search);
     return search.found;
 }
+
+void report_unreadable_records(const Unit *unit, const Declarations *declarations)
+{
+    foreach (const CXCursor, record, declarations->records) {
+        if (!clang_isInvalidDeclaration(*record) || !is_in_input(unit, *record) ||
+            !map_get(&declarations->annotated_scopes, name_of(*record)))
+            continue;
+        CXCursor culprit = *record;
+        foreach (const CXCursor, child, children_of(*record))
+            if (child->kind == CXCursor_FieldDecl && clang_isInvalidDeclaration(*child))
+                culprit = *child;
+        error(location_of(culprit),
+              "libclang can't read the type of '%s'; if nvcc can, keep it out of the struct, or "
+              "behind a void * with DC_HOST or DC_RAW",
+              name_of(culprit));
+    }
+}

@@ -90,3 +90,5 @@ if have_cuda
 else
   test('dcgen-cuda-header', skip, args: 'no nvcc')
 endif
+
+subdir('one_file')
