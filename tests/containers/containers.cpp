@@ -206,6 +206,22 @@ TEST(member_that_is_left_behind_may_be_all_that_there_is)
     ASSERT_DEVICE_ZEROS(twin(mirror, all.data()), 3);
 }
 
+HOST_TEST(malloc_flags_refuse_a_destructor_unless_it_is_left_behind)
+{
+    dc_options options = {};
+    options.flags = DC_MALLOC_EXTENTS;
+    dc_graph *graph;
+    Bag bag;
+    Crate crate;
+    ASSERT_FAILS(dc_clone(dc::root(bag), &options, &graph), DC_ERR_ARGUMENT,
+                 "Bag has a destructor");
+    ASSERT_FAILS(dc_clone(dc::root(crate), &options, &graph), DC_ERR_ARGUMENT, "Crate.label");
+    std::vector<Tiny> all(3);
+    ASSERT_OK(dc_clone(dc::root(all.data(), 3), &options, &graph));
+    const Tiny *copy = static_cast<Tiny *>(defer(free, keep_graph(graph)));
+    ck_assert(copy[0].handle.number == 0 && copy[2].handle.number == 0);
+}
+
 /* ---- What neither side may change ---- */
 
 enum Way { WHOLE, ASYNC, RANGE, PART };
