@@ -60,7 +60,7 @@ test_targets=(all meson-test-prereq)
 build_tests() {
     need_to_build check g++ libsvm-dev
     want make cmake git clang libomp-dev libclang-rt-dev libopenmpi-dev openmpi-bin graphviz
-    want libcjson-dev libeigen3-dev
+    want libcjson-dev libeigen3-dev python3-numpy
     # For the tests of cross builds.
     [[ $(uname -m) != x86_64 ]] || want gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
     configure "$@" -Dtests=enabled

@@ -43,6 +43,7 @@ provided() {
     gcc-aarch64-linux-gnu | libc6-dev-arm64-cross) has_header stdio.h aarch64-linux-gnu-gcc ;;
     qemu-user) has_program qemu-aarch64 ;;
     graphviz) has_program dot ;;
+    python3-numpy) /usr/bin/python3 -c 'import numpy' 2>/dev/null || python3 -c 'import numpy' 2>/dev/null ;;
     *) has_program "$1" ;;
     esac
 }
