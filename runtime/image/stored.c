@@ -103,34 +103,60 @@ static dc_status index_extents(dci_stored *s, const dci_image *image, int team)
     return DC_OK;
 }
 
+static void *section_in_memory(const dci_image *image, dci_section_name name)
+{
+    return (char *)image->memory + dci_image_section(&image->header, name).start;
+}
+
 dc_status dci_read_stored_data(dci_stored *stored, const dci_image *image, int team)
 {
     const dci_image_header *h = &image->header;
-    stored->data = dci_allocate_aligned(h->data_bytes, h->align);
-    stored->extents = dci_allocate(h->extent_rows * sizeof *stored->extents);
-    stored->slots = dci_allocate(h->slot_count * sizeof *stored->slots);
+    dci_scan scan = {.team = team};
+    stored->is_borrowed =
+        image->memory && !image->table_bytes && (uintptr_t)image->memory % DCI_IMAGE_DATA_UNIT == 0;
+    if (stored->is_borrowed) {
+        stored->data = section_in_memory(image, DCI_DATA);
+        stored->extents = section_in_memory(image, DCI_EXTENTS);
+        stored->slots = section_in_memory(image, DCI_SLOTS);
+    } else {
+        stored->data = scan.data = dci_allocate_aligned(h->data_bytes, h->align);
+        stored->extents = dci_allocate(h->extent_rows * sizeof *stored->extents);
+        stored->slots = dci_allocate(h->slot_count * sizeof *stored->slots);
+        scan.take_extents = keep_extents;
+        scan.take_slots = keep_slots;
+        scan.state = stored;
+    }
     if (!stored->data || !stored->extents || !stored->slots)
         return DCI_NO_MEMORY();
     stored->data_bytes = h->data_bytes;
     stored->extent_count = h->extent_rows;
     stored->slot_count = h->slot_count;
-    dci_scan scan = {.team = team,
-                     .data = stored->data,
-                     .take_extents = keep_extents,
-                     .take_slots = keep_slots,
-                     .state = stored};
     DCI_TRY(dci_scan_image(image, &scan));
     return index_extents(stored, image, team);
 }
 
+void dci_drop_stored_tables(dci_stored *stored)
+{
+    dci_free(stored->is_borrowed ? NULL : stored->extents);
+    dci_free(stored->is_borrowed ? NULL : stored->slots);
+    dci_free(stored->first_rows);
+    stored->extents = stored->slots = NULL;
+    stored->first_rows = NULL;
+}
+
+void dci_drop_stored_data(dci_stored *stored)
+{
+    dci_free(stored->is_borrowed ? NULL : stored->data);
+    stored->data = NULL;
+    stored->data_bytes = 0;
+}
+
 void dci_stored_free(dci_stored *stored)
 {
+    dci_drop_stored_tables(stored);
+    dci_drop_stored_data(stored);
     dci_stored_types_free(&stored->types);
     dci_listing_free(&stored->listing);
-    dci_free(stored->data);
-    dci_free(stored->extents);
-    dci_free(stored->slots);
-    dci_free(stored->first_rows);
 }
 
 bool dci_find_pointer(const dci_stored *stored, dci_stored_cursor *cursor, uint64_t slot,

@@ -11,6 +11,7 @@ typedef struct {
     dci_stored_types types;
     char *data;
     uint64_t data_bytes;
+    bool is_borrowed; /* the data and both tables are those of an image in the caller's memory */
     dci_image_row *extents; /* with the spans; in order, and each with a form of the schema's */
     size_t extent_count;
     const dci_image_row *arrows; /* in order; each leads to an extent or to none */
@@ -27,6 +28,9 @@ typedef struct {
  * schema, and the second its excerpts. The caller frees `stored`, also after a failure. */
 dc_status dci_read_stored_schema(dci_stored *stored, const dci_image *image);
 dc_status dci_read_stored_data(dci_stored *stored, const dci_image *image, int team);
+/* For when only the types are still needed, and perhaps the data. */
+void dci_drop_stored_tables(dci_stored *stored);
+void dci_drop_stored_data(dci_stored *stored);
 void dci_stored_free(dci_stored *stored);
 
 /* Where the latest lookup ended, since the next one is mostly close by. Starts as zeros. */

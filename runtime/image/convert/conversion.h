@@ -3,7 +3,7 @@
  *
  *   1. plan.c pairs the stored types with the program's.
  *   2. place.c gives each extent its place in the *draft*, a buffer for the new form of the data.
- *      Blocks that hold no pointer and don't change stay where they were read.
+ *      Blocks that hold no pointer and don't change may stay where they were read.
  *   3. fill.c converts the values, and aims each pointer at the place of its elements.
  *   4. convert.c copies the draft as dc_clone or dc_to_device would, by the program's annotations.
  *      That walk leaves behind what only dropped members reach, and vetting.c watches it.
@@ -100,7 +100,8 @@ typedef struct {
     dci_plans plans;
     bool keeps_promises; /* counts or tests may have changed, so each pointer is checked */
 
-    dci_place *places; /* by row and then by variant; 0 if nothing can lead there */
+    bool lets_blocks_stay; /* else the stored data is not needed once the draft is filled */
+    dci_place *places;     /* by row and then by variant; 0 if nothing can lead there */
     dci_batch *batches;
     size_t batch_count;
     char **areas;

@@ -40,11 +40,22 @@ static dc_status send(dci_request request, dc_mirror **mirror)
     return status;
 }
 
-static dc_status copy_draft(const dci_conversion *c, const dci_loading *l, dc_graph **graph,
+/* The copy can use this memory again, which costs far less than new pages do. */
+static void drop_what_is_converted(dci_conversion *c)
+{
+    dci_drop_stored_tables(&c->stored);
+    if (!c->lets_blocks_stay)
+        dci_drop_stored_data(&c->stored);
+    dci_free(c->places);
+    c->places = NULL;
+}
+
+static dc_status copy_draft(dci_conversion *c, const dci_loading *l, dc_graph **graph,
                             dc_mirror **mirror)
 {
     dc_root root = l->root;
     DCI_TRY(find_root(c, &l->image.header, &root));
+    drop_what_is_converted(c);
     dci_request request = {
         .catalog = &l->catalog, .roots = &root, .root_count = 1, .options = &l->options};
     dci_vetting vetting;

@@ -295,6 +295,11 @@ static bool needs_realigning(const dci_plan *plan, uint64_t offset)
     return plan->from && plan->align > plan->from->align && offset & (align_of(plan) - 1u);
 }
 
+static bool can_stay(const dci_plan *plan)
+{
+    return plan->is_verbatim && !plan->has_slots && !plan->is_flexible;
+}
+
 /* Sets `kept_align`, and says whether the block can stay where it was read. One that touches the
  * next in the image, but did not in the program, has to be moved away from it. */
 static bool survey_block(placer *p, size_t first_row, size_t end_row)
@@ -302,7 +307,7 @@ static bool survey_block(placer *p, size_t first_row, size_t end_row)
     const dci_conversion *c = p->c;
     const dci_image_row *rows = c->stored.extents;
     uint64_t end = 0, align = DCI_LEAST_ALIGN;
-    bool is_plain = true;
+    bool is_plain = c->lets_blocks_stay;
     p->kept_align = 0;
     for (const dci_image_row *row = rows + first_row; row < rows + end_row; row++) {
         end = dci_max(end, dci_row_end(*row));
@@ -310,11 +315,12 @@ static bool survey_block(placer *p, size_t first_row, size_t end_row)
             if (!(*plan)->is_verbatim || needs_realigning(*plan, dci_row_offset(*row)))
                 return false;
             align = dci_max(align, align_of(*plan));
-            is_plain &= !(*plan)->has_slots && !(*plan)->is_flexible;
+            is_plain &= can_stay(*plan);
         }
     }
     p->kept_align = align;
-    return is_plain && (end_row == c->stored.extent_count || end < dci_row_offset(rows[end_row]));
+    return is_plain && (uintptr_t)c->stored.data % align == 0 &&
+           (end_row == c->stored.extent_count || end < dci_row_offset(rows[end_row]));
 }
 
 static void leave_span(placer *p, size_t first_row, size_t end_row)
@@ -404,6 +410,34 @@ static dc_status allocate_draft(dci_conversion *c)
     return DC_OK;
 }
 
+typedef struct {
+    const dci_conversion *c;
+    _Atomic uint64_t bytes;
+} staying;
+
+static void count_staying(void *state, size_t index, int thread)
+{
+    (void)thread;
+    staying *s = state;
+    const dci_batch *b = &s->c->batches[index];
+    uint64_t bytes = 0;
+    for (size_t i = b->first_row; i < b->end_row; i++) {
+        const dci_image_row row = s->c->stored.extents[i];
+        const dci_variants *variants = &s->c->plans.variants[dci_row_form(row)];
+        bytes += variants->count && can_stay(variants->data[0]) ? dci_row_bytes(row) : 0;
+    }
+    s->bytes += bytes;
+}
+
+/* If little could stay, it is better copied: the result can then have the stored data's memory. */
+static bool is_worth_staying(const dci_conversion *c, int threads)
+{
+    staying s = {.c = c};
+    if (!c->stored.is_borrowed)
+        dci_parallel(threads, c->batch_count, count_staying, &s);
+    return c->stored.is_borrowed || s.bytes > c->stored.data_bytes / 2;
+}
+
 dc_status dci_place_extents(dci_conversion *c)
 {
     const size_t rows = c->stored.extent_count;
@@ -415,6 +449,7 @@ dc_status dci_place_extents(dci_conversion *c)
     if (!c->places || !c->batches || !c->areas)
         return DCI_NO_MEMORY();
     cut_batches(c, most);
+    c->lets_blocks_stay = is_worth_staying(c, threads);
     dci_parallel(threads, c->batch_count, place_batch, c);
     return allocate_draft(c);
 }

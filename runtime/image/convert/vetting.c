@@ -10,7 +10,7 @@
 
 static bool lies_in(uintptr_t at, uint64_t bytes, const char *first, uint64_t size)
 {
-    return bytes <= size && at - (uintptr_t)first <= size - bytes;
+    return first && bytes <= size && at - (uintptr_t)first <= size - bytes;
 }
 
 static bool is_own_memory(const dci_conversion *c, uintptr_t at, uint64_t bytes)
