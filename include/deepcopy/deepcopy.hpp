@@ -189,6 +189,12 @@ template <class dc_T> mirror(dc_T *, size_t, const dc_options & = {}) -> mirror<
 /* A container's own methods are host functions, so these read its bytes instead. They do the same
  * on the host, and one function can serve both sides. */
 
+/* gcc 13 takes dc::view(v)[i] for a reference into the temporary view, unless told so here. */
+#pragma GCC diagnostic push
+#if __GNUC__ >= 13 && !defined __clang__
+#pragma GCC diagnostic ignored "-Wdangling-reference"
+#endif
+
 /* What dc::view gives. */
 template <class dc_T> struct elements {
     dc_T *first_;
@@ -215,6 +221,7 @@ template <class dc_T> struct elements {
         return first_ + size_;
     }
 };
+#pragma GCC diagnostic pop
 
 namespace detail
 {
