@@ -176,6 +176,15 @@ static dc_status commit_and_unpack(receiving *r)
     return status;
 }
 
+/* A program's totals are the same when dccheck runs it. */
+static dc_status check_counts(receiving *r)
+{
+    const __auto_type totals = r->mirror->device.totals;
+    dc_status status = dci_check_counts(&r->revision);
+    r->mirror->device.totals = totals;
+    return status;
+}
+
 static dc_status deliver(receiving *r)
 {
     DCI_TRY(dci_check_host_shape(r->mirror));
@@ -185,7 +194,7 @@ static dc_status deliver(receiving *r)
                                 (r->counts_differ && r->mirror->catalog.has_locked_sizes)));
     DCI_TRY(revise(r));
     if (r->mirror->device.options.flags & DC_CHECK)
-        DCI_TRY(dci_check_counts(&r->revision));
+        DCI_TRY(check_counts(r));
     if (r->revision.counted.count)
         DCI_TRY(
             dci_gather_counted(r->mirror, &r->revision.layout, &r->revision.counted, &r->counted));

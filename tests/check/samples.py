@@ -13,11 +13,19 @@ import sys
 SKIPPED = 77
 
 
+def environment(test):
+    """Meson lists only the folders that it adds to the library path."""
+    merged = {**os.environ, **test["env"]}
+    paths = [env.get("LD_LIBRARY_PATH") for env in (test["env"], os.environ)]
+    merged["LD_LIBRARY_PATH"] = ":".join(filter(None, paths))
+    return merged
+
+
 def verdict(dccheck, test):
     """TAP's first word for the test, and what follows its name."""
     result = subprocess.run(
         [dccheck] + test["cmd"],
-        env={**os.environ, **test["env"]},
+        env=environment(test),
         cwd=test["workdir"],
         capture_output=True,
         text=True,

@@ -28,7 +28,6 @@ struct Shelf {
     std::string brief, lengthy;
     std::array<short, 3> fixed;
     std::span<int> window;
-    std::span<int, 2> pair;
     std::unique_ptr<int> owned, unowned;
     int many_count;
     std::unique_ptr<int[]> many DC_COUNT(many_count);
@@ -36,6 +35,7 @@ struct Shelf {
     std::optional<char> letter, no_letter;
     std::optional<std::vector<int>> maybe;
     long sum = 0;
+    std::span<int, 2> pair; /* last, since nvcc's device code misplaces what follows it */
 
     explicit Shelf(std::span<int, 2> two) : pair(two)
     {
