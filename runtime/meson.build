@@ -42,6 +42,7 @@ runtime_sources = files(
   'graph/loaded.c',
   'graph/malloc_graph.c',
   'image/chars.c',
+  'image/convert/address.c',
   'image/convert/convert.c',
   'image/convert/fill.c',
   'image/convert/locate.c',

@@ -10,6 +10,7 @@
 #include "extent_table.h"
 #include "transfer/pack.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <stdlib.h>
 
@@ -65,6 +66,7 @@ static bool list_slots(tabulation *t)
          dci_next_slot(&c);) {
         if (!(*c.slot & DCI_SLOT_POINTS))
             continue;
+        assert(rows.count < rows.capacity && rows.data);
         if (c.offset < end) {
             t->overlap = c.offset;
             break;

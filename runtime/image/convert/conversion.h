@@ -116,6 +116,8 @@ enum { DCI_SMALL_EXTENT = 16 << 10 };
 /* place.c */
 /* Allocates the draft, too. */
 dc_status dci_place_extents(dci_conversion *c);
+
+/* address.c */
 /* Where the address at this offset of the image has gone, or 0. See dci_locate_address. */
 uintptr_t dci_converted_address(const dci_conversion *c, uint64_t offset, uint64_t size);
 

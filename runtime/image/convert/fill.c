@@ -23,13 +23,17 @@ typedef struct {
     const char *name;
 } columns;
 
+static bool continues(const dci_misfit *last, const dci_misfit *next)
+{
+    return last->name == next->name && last->number == next->number &&
+           last->new_member == next->new_member && last->stride == next->stride &&
+           last->first + last->count * last->stride == next->first;
+}
+
 static void add_misfit(const filler *f, dci_misfit misfit)
 {
-    dci_misfit *last = f->notes->misfits.count ? DCI_LAST(&f->notes->misfits) : NULL;
-    if (last && last->name == misfit.name && last->number == misfit.number &&
-        last->new_member == misfit.new_member && last->stride == misfit.stride &&
-        last->first + last->count * last->stride == misfit.first)
-        last->count++;
+    if (f->notes->misfits.count && continues(DCI_LAST(&f->notes->misfits), &misfit))
+        DCI_LAST(&f->notes->misfits)->count++;
     else
         f->notes->has_no_memory |= !DCI_PUSH(&f->notes->misfits, misfit);
 }

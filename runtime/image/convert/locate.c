@@ -78,37 +78,40 @@ dci_location dci_locate_extent(dci_stored_run host, uint64_t at, dci_stored_run 
     return found.whereabouts == DCI_CLASHING ? locate_view(host, at, guest) : found;
 }
 
-typedef enum { GONE, GUESSED, SURE } certainty;
-
-static certainty find_address(const dci_match *run, uint64_t at, uint64_t size, uint64_t *new_at);
+static dci_certainty find_address(const dci_match *run, uint64_t at, uint64_t size,
+                                  uint64_t *new_at);
 
 /* An address may mean a struct, its first member, or the end of the array before it. The size of
  * what the pointer is declared to point to decides. */
-static certainty find_in_record(const dci_plan *plan, uint64_t at, uint64_t size, uint64_t *new_at)
+static dci_certainty find_in_record(const dci_plan *plan, uint64_t at, uint64_t size,
+                                    uint64_t *new_at)
 {
-    certainty best = GONE;
+    dci_certainty best = DCI_GONE;
     DCI_EACH (m, &plan->matches) {
         uint64_t found;
-        certainty c = best != SURE && holds(m, at) ? find_address(m, at, size, &found) : GONE;
+        dci_certainty c =
+            best != DCI_SURE && holds(m, at) ? find_address(m, at, size, &found) : DCI_GONE;
         if (c > best)
             *new_at = found;
         best = c > best ? c : best;
     }
     DCI_EACH (m, &plan->matches) {
-        if (best != SURE && m->to->leading && at == old_end(m) && m->plan->new_size == size) {
+        if (best < DCI_AT_AN_END && m->to->leading && at == old_end(m) &&
+            m->plan->new_size == size) {
             *new_at = m->new_at + m->count * size;
-            best = SURE;
+            best = DCI_AT_AN_END;
         }
     }
-    if (best == SURE || at)
+    if (best >= DCI_AT_AN_END || at)
         return best;
     /* A `void *` means the struct. For any other, that is safe only if the two still coincide. */
-    bool coincide = best == GUESSED && *new_at == 0;
+    bool coincide = best == DCI_GUESSED && *new_at == 0;
     *new_at = 0;
-    return size == 1 || coincide ? GUESSED : GONE;
+    return size == 1 || coincide ? DCI_GUESSED : DCI_GONE;
 }
 
-static certainty find_address(const dci_match *run, uint64_t at, uint64_t size, uint64_t *new_at)
+static dci_certainty find_address(const dci_match *run, uint64_t at, uint64_t size,
+                                  uint64_t *new_at)
 {
     const dci_plan *plan = run->plan;
     const uint64_t within = (at - run->old_at) % plan->old_size;
@@ -116,32 +119,32 @@ static certainty find_address(const dci_match *run, uint64_t at, uint64_t size, 
     const uint64_t whole = plan->to ? plan->to->size : plan->new_size;
     *new_at = element + within;
     if (!within && (whole == size || (at == run->old_at && run->count * whole == size)))
-        return SURE;
+        return DCI_SURE;
     if (plan->is_verbatim)
-        return within || plan->kind == DCI_PLAN_RECORD ? SURE : GUESSED;
+        return within || plan->kind == DCI_PLAN_RECORD ? DCI_SURE : DCI_GUESSED;
     if (plan->kind != DCI_PLAN_RECORD)
-        return within ? GONE : GUESSED;
+        return within ? DCI_GONE : DCI_GUESSED;
     uint64_t inner = 0;
-    certainty c = find_in_record(plan, within, size, &inner);
+    dci_certainty c = find_in_record(plan, within, size, &inner);
     *new_at = element + inner;
     return c;
 }
 
-bool dci_locate_address(dci_stored_run host, uint64_t at, uint64_t size, uint64_t *new_at)
+dci_certainty dci_locate_address(dci_stored_run host, uint64_t at, uint64_t size, uint64_t *new_at)
 {
     const dci_match run = run_around(host, at);
     const dci_plan *plan = run.plan;
     if (holds(&run, at))
-        return find_address(&run, at, size, new_at) != GONE;
+        return find_address(&run, at, size, new_at);
     if (at != old_end(&run))
-        return false;
+        return DCI_GONE;
     /* The end of the last member's array is not the end of a struct that has grown. */
     uint64_t inner;
     bool ends_member = run.count && plan->to && size != plan->to->size &&
-                       find_in_record(plan, plan->old_size, size, &inner) == SURE;
+                       find_in_record(plan, plan->old_size, size, &inner) == DCI_AT_AN_END;
     *new_at = run.new_at +
               (ends_member ? (run.count - 1) * plan->new_size + inner : run.count * plan->new_size);
-    return true;
+    return DCI_AT_AN_END;
 }
 
 bool dci_moves_member(const dci_plan *plan, uint64_t old_at, uint64_t new_at)

@@ -147,8 +147,11 @@ static void find_home(placer *p, guest *g)
     dci_batch *b = p->batch;
     const uint16_t align = align_of(g->run.plan);
     close_homes(p, g->from);
-    for (size_t i = 0; i < p->open_count; i++) {
-        dci_home *home = &b->homes.data[g->home = p->open[i]];
+    /* The homes that it overlaps come first, and then those that it only touches. */
+    for (size_t i = 0; i < 2 * p->open_count; i++) {
+        dci_home *home = &b->homes.data[g->home = p->open[i % p->open_count]];
+        if ((home->to == g->from) != (i >= p->open_count))
+            continue;
         dci_whereabouts whereabouts = join(p, home, g);
         g->rival = whereabouts == DCI_CLASHING ? g->home : g->rival;
         if (whereabouts != DCI_LOCATED)
@@ -452,60 +455,4 @@ dc_status dci_place_extents(dci_conversion *c)
     c->lets_blocks_stay = is_worth_staying(c, threads);
     dci_parallel(threads, c->batch_count, place_batch, c);
     return allocate_draft(c);
-}
-
-static uintptr_t address_in(const dci_conversion *c, const dci_home *home, uint64_t offset,
-                            uint64_t size)
-{
-    uint64_t at;
-    return dci_locate_address(run_of(home), offset - home->from, size, &at)
-               ? (uintptr_t)dci_address_of(c, home->place) + at
-               : 0;
-}
-
-/* Looks for `offset` in what holds the stored byte at `held`. Of several homes the outermost has
- * it, unless it has dropped that member. False if nothing holds the byte. */
-static bool find_address(const dci_conversion *c, uint64_t held, uint64_t offset, uint64_t size,
-                         uintptr_t *address)
-{
-    const size_t next = dci_first_extent_from(&c->stored, held + 1);
-    if (!next || held >= c->stored.data_bytes)
-        return false;
-    const dci_image_row row = c->stored.extents[next - 1];
-    const dci_plan *plan = dci_lone_plan(c, next - 1);
-    if (plan && held < dci_row_end(row))
-        *address = address_in(c,
-                              &(dci_home){dci_row_offset(row), dci_row_end(row), plan,
-                                          .place = *dci_place_of(c, next - 1, 0)},
-                              offset, size);
-    if (plan)
-        return held < dci_row_end(row);
-    const dci_batch *b = c->batches;
-    while (b->end_row < next)
-        b++;
-    size_t low = 0;
-    for (size_t high = b->homes.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (b->homes.data[middle].from <= held)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    bool is_held = false;
-    for (size_t steps = 0; low && steps < MOST_OPEN_HOMES; steps++) {
-        const dci_home *home = &b->homes.data[low - 1];
-        uintptr_t found = held < home->to ? address_in(c, home, offset, size) : 0;
-        *address = found ? found : *address;
-        is_held |= held < home->to;
-        low = home->outer ? low - home->outer : 0;
-    }
-    return is_held;
-}
-
-uintptr_t dci_converted_address(const dci_conversion *c, uint64_t offset, uint64_t size)
-{
-    uintptr_t address = 0;
-    if (!find_address(c, offset, offset, size, &address) && offset)
-        (void)find_address(c, offset - 1, offset, size, &address);
-    return address;
 }

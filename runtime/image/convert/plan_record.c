@@ -226,13 +226,13 @@ static void find_begin(dci_match *end, const dci_match *matches, size_t count)
 /* Neighbours that stay as they are become one copy. */
 static void add_step(dci_plan *plan, dci_match *steps, const dci_match *match)
 {
-    dci_match step = *match, *last = plan->steps.count ? &steps[plan->steps.count - 1] : NULL;
+    dci_match step = *match, *last = &steps[plan->steps.count - (plan->steps.count > 0)];
     if (step.plan->is_verbatim) {
         step.count *= step.plan->old_size;
         step.plan = NULL;
     }
-    if (!step.plan && last && !last->plan && last->old_at + last->count == step.old_at &&
-        last->new_at + last->count == step.new_at)
+    if (!step.plan && plan->steps.count && !last->plan &&
+        last->old_at + last->count == step.old_at && last->new_at + last->count == step.new_at)
         last->count += step.count;
     else if (step.count)
         steps[plan->steps.count++] = step;

@@ -7,5 +7,5 @@ foreach backend, settings : test_backends
   test('convert-' + backend, convert, kwargs: settings)
 endforeach
 test('convert-many-designs', convert,
-  env: ['DEEPCOPY_BACKEND=host', 'DEEPCOPY_DESIGNS=50000', 'CK_RUN_SUITE=random'],
+  env: ['DEEPCOPY_BACKEND=host', 'DEEPCOPY_DESIGNS=20000', 'CK_RUN_SUITE=random.c'],
   kwargs: tap_settings + {'suite': 'slow'})

@@ -24,8 +24,9 @@ enum { NUMBERS = 5, STRUCTS = 4, TYPES = NUMBERS + STRUCTS, MOST_MEMBERS = 12, M
     X(uint8_t, "u8")                                                                               \
     X(int16_t, "i16")                                                                              \
     X(uint16_t, "u16")                                                                             \
-    X(int32_t, "i32") X(uint32_t, "u32") X(int64_t, "i64") X(uint64_t, "u64") X(float, "f32")      \
-        X(double, "f64") X(long double, "long double")
+    X(int32_t, "i32")                                                                              \
+    X(uint32_t, "u32") X(int64_t, "i64") X(uint64_t, "u64") X(float, "f32") X(double, "f64")       \
+        X(long double, "long double")
 
 #define AS_TABLE(T, text)                                                                          \
     {.version = DC_SCHEMA_VERSION, .name = (text), .size = sizeof(T), .align = _Alignof(T)},
@@ -386,6 +387,12 @@ static bool try_design(unsigned seed)
     release_now(stored.first);
     source_destroy();
     return !status;
+}
+
+/* Both have a DC_REF and a pointer with an extent to a member that is dropped. */
+HOST_TEST(rare_designs_convert_too)
+{
+    ck_assert(try_design(4271) && try_design(9456));
 }
 
 TEST(random_structs_convert_as_the_oracle_says)
