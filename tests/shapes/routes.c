@@ -33,11 +33,12 @@ const dc_options *mode_options(size_t mode)
 static void rebase(char *snapshot, pool_range arena)
 {
     uintptr_t lowest = (uintptr_t)arena.first - SHIFT_MARGIN;
+    /* The top 16 bits may be a tag. In a large arena, 48 bits alone would match by chance. */
+    const uintptr_t address_bits = arena.bytes <= PAGE ? UINT64_MAX >> 16 : UINT64_MAX;
     for (size_t i = 0; i + sizeof(uintptr_t) <= arena.bytes; i++) {
         uintptr_t word;
         memcpy(&word, snapshot + i, sizeof word);
-        /* The top 16 bits may be a tag. */
-        if ((word << 16 >> 16) - lowest > arena.bytes + 2 * SHIFT_MARGIN)
+        if ((word & address_bits) - lowest > arena.bytes + 2 * SHIFT_MARGIN)
             continue;
         word += (uintptr_t)snapshot - (uintptr_t)arena.first;
         memcpy(snapshot + i, &word, sizeof word);
