@@ -29,7 +29,7 @@ static const Group groups[] = {
     {"first-large", run_first_large, "the same with DC_PIPELINE, for 3 x 256 MiB on one core"},
     {"from-device", run_from_device, "rows and a tree that kernels allocated"},
     {"kernel-list", run_list_from_device, "a list that kernels allocated"},
-    {"images", run_images, "loading an image, from a file in $TMPDIR"},
+    {"images", run_images, "loading and converting images, from a file in $TMPDIR"},
     {"two-cores", run_two_cores, "rows, large and polygons on 2 cores"},
     {"scale-rows", run_scale_rows, "time and memory from 1M to 10M rows, placed in three ways"},
     {"scale-nodes", run_scale_nodes, "the same for the nodes of a tree"},

@@ -23,8 +23,7 @@ typedef struct {
     int64_t first;            /* their first subscript */
     bool is_single;           /* an array that stands for its one element, as after DC_ONE */
     bool is_text;
-    /* It is not there, as in an empty array, and has only a type. A path is checked against that.
-     */
+    /* It has a type to check a path against, but is not there, as in an empty array. */
     bool is_absent;
 } value;
 

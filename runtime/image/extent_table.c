@@ -20,11 +20,10 @@ enum {
     DISPUTED = 8,    /* a pointer in it may be followed for one owner, and not for another */
 };
 
-static dc_status take_findings(dci_auditor *auditor, dci_findings *findings,
-                               const dci_layout *layout)
+static dc_status take_findings(dci_vetter *vetter, dci_findings *findings, const dci_layout *layout)
 {
     (void)layout;
-    dci_extent_table *t = (dci_extent_table *)auditor;
+    dci_extent_table *t = (dci_extent_table *)vetter;
     t->extents = findings->extents;
     t->arrows = findings->arrows;
     findings->extents = (dci_extents){0};
@@ -35,8 +34,8 @@ static dc_status take_findings(dci_auditor *auditor, dci_findings *findings,
 void dci_open_extent_table(dci_extent_table *table, dci_request *request, dci_image_rows *rows)
 {
     *table =
-        (dci_extent_table){.auditor = {take_findings}, .catalog = request->catalog, .rows = rows};
-    request->auditor = &table->auditor;
+        (dci_extent_table){.vetter = {take_findings}, .catalog = request->catalog, .rows = rows};
+    request->vetter = &table->vetter;
     request->arrows = DCI_UNUSUAL_ARROWS;
 }
 

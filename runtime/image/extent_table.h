@@ -7,7 +7,7 @@
 #include "record/record.h"
 
 typedef struct {
-    dci_auditor auditor;
+    dci_vetter vetter;
     dci_extents extents;
     dci_arrows arrows;
 
@@ -20,7 +20,7 @@ typedef struct {
     dci_image_rows *rows;
 } dci_extent_table;
 
-/* Makes the table the request's auditor, so that it gets the findings. */
+/* Makes the table the request's vetter, so that it gets the findings. */
 void dci_open_extent_table(dci_extent_table *table, dci_request *request, dci_image_rows *rows);
 /* Once the record is made: lists the spans and the extents. It sets no message, so any thread may
  * call it. False if there is no memory. */

@@ -4,8 +4,8 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/options.h"
-#include "convert/convert.h"
 #include "describe.h"
+#include "image/convert/convert.h"
 #include "listing.h"
 
 #include <inttypes.h>

@@ -18,8 +18,7 @@ typedef struct {
     size_t arrow_count;
     dci_image_row *slots;
     size_t slot_count;
-    /* The data is cut into equal stretches, about one for each extent. By stretch: its first row.
-     */
+    /* The first row for each stretch of the data. There are about as many stretches as extents. */
     size_t *first_rows;
     unsigned stretch_bits;
 } dci_stored;

@@ -1,5 +1,4 @@
-/* The reverse of describe.c. The text may be forged, so each size is worked out anew and checked.
- */
+/* The reverse of describe.c. The text may be forged, so each size is worked out anew. */
 #include "stored_types.h"
 
 #include "base/error.h"

@@ -83,9 +83,9 @@ static dc_status make(maker *m, dci_layout_hook *hook, void *state)
     dci_note_copy(record->layout.bytes, m->findings.extents.count);
     if (!dci_take_contents(&record->contents, &m->request, &m->findings))
         return DCI_NO_MEMORY();
-    dci_auditor *auditor = m->request.auditor;
-    if (auditor)
-        DCI_TRY(auditor->audit(auditor, &m->findings, &record->layout));
+    dci_vetter *vetter = m->request.vetter;
+    if (vetter)
+        DCI_TRY(vetter->vet(vetter, &m->findings, &record->layout));
     DCI_FREE(&m->findings.extents);
     record->counted = m->findings.counted;
     m->findings.counted = (dci_extents){0};

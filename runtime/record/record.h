@@ -41,8 +41,8 @@ typedef dc_status dci_layout_hook(void *state, dci_layout *layout, const char **
 
 /* Looks at what the walk has found, once that is laid out, and before any bytes without pointers
  * are read. The extents are sorted. It may take them and the arrows over, or refuse the record. */
-struct dci_auditor {
-    dc_status (*audit)(dci_auditor *auditor, dci_findings *findings, const dci_layout *layout);
+struct dci_vetter {
+    dc_status (*vet)(dci_vetter *vetter, dci_findings *findings, const dci_layout *layout);
 };
 
 /* Walks the request's source. `hook` may be NULL. After a failure the record is empty. */

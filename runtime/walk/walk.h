@@ -111,7 +111,7 @@ typedef enum {
     DCI_ALL_ARROWS,     /* which turns the fast paths off */
 } dci_arrow_keeping;
 
-typedef struct dci_auditor dci_auditor; /* see record.h */
+typedef struct dci_vetter dci_vetter; /* see record.h */
 
 typedef struct {
     const dci_catalog *catalog;
@@ -122,7 +122,7 @@ typedef struct {
     dci_source *source;     /* NULL for the host's memory */
     dci_observer *observer; /* makes the walk a trace: one thread, and every path known */
     dci_guide *guide;       /* optional; the walk then has one thread, and finds only scratch */
-    dci_auditor *auditor;   /* optional, for dci_make_record */
+    dci_vetter *vetter;     /* optional, for dci_make_record */
     dci_arrow_keeping arrows;
     dci_goal goal;
     dci_run_keeping runs; /* unless it is DCI_NO_RUNS, the reads are kept too */

@@ -53,7 +53,8 @@ static void convert_and_follow(const char *image, size_t bytes, unsigned flags)
         return;
     status =
         dc_clone(DC_ROOT(LaterVault, dc_graph_root(graph), dc_graph_count(graph)), &plain, &clone);
-    require(status == DC_OK, "dc_clone after DC_CONVERT");
+    /* A forged DC_REF may still lead nowhere. */
+    require(status == DC_OK || status == DC_ERR_DATA, "dc_clone after DC_CONVERT");
     dc_graph_free(clone);
     dc_graph_free(graph);
 }

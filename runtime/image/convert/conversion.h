@@ -134,8 +134,7 @@ static inline dci_place *dci_place_of(const dci_conversion *c, size_t row, size_
     return &c->places[row * c->plans.most_variants + variant];
 }
 
-/* The plan of a row that is a span of one extent, with one plan and no flexible array; else NULL.
- */
+/* If the row is a span of one extent, with one plan and no flexible array: that plan. */
 static inline const dci_plan *dci_lone_plan(const dci_conversion *c, size_t row)
 {
     const dci_image_row *rows = c->stored.extents;

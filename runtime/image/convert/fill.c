@@ -88,8 +88,7 @@ static void convert_numbers(const filler *f, const dci_plan *plan, columns c)
             for (size_t i = 0; i < count; i++, in += c.from_stride, out += c.to_stride) {
                 if (dci_write_number(to, out, dci_read_number(from, in)))
                     continue;
-                /* The number may be a count, and the walk should not go far on what is left of it.
-                 */
+                /* It may be a count, whose remains would lead the walk astray. */
                 (void)dci_write_number(to, out, (dci_number){0});
                 add_misfit(f, (dci_misfit){(uintptr_t)out, 1, c.to_stride, c.name, plan, NULL});
             }

@@ -1,5 +1,4 @@
-/* Compares an expression of the program's with a stored one, in which members may have other names.
- */
+/* Compares a new expression with a stored one, in which members may have other names. */
 #ifndef DCI_CONVERT_NAMES_H
 #define DCI_CONVERT_NAMES_H
 

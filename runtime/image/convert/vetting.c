@@ -201,10 +201,9 @@ static dc_status check_bounds(const dci_vetting *v, const dci_extents *extents)
     return DC_OK;
 }
 
-static dc_status vet_findings(dci_auditor *auditor, dci_findings *findings,
-                              const dci_layout *layout)
+static dc_status vet_findings(dci_vetter *vetter, dci_findings *findings, const dci_layout *layout)
 {
-    dci_vetting *v = VETTING_OF(auditor, auditor);
+    dci_vetting *v = VETTING_OF(vetter, vetter);
     dc_status status = check_misfits(v, &findings->extents, layout);
     v->has_misfit = status;
     DCI_TRY(status);
@@ -239,12 +238,12 @@ dc_status dci_open_vetting(dci_vetting *vetting, const dci_conversion *conversio
                                  .concurrent = true,
                                  .refusal = DC_ERR_SCHEMA,
                                  .reason = "are not in the image: a count exceeds its extent"},
-                      .auditor = {vet_findings},
+                      .vetter = {vet_findings},
                       .observer = {observe},
                       .conversion = conversion,
                       .catalog = request->catalog};
     request->source = &vetting->source;
-    request->auditor = &vetting->auditor;
+    request->vetter = &vetting->vetter;
     request->arrows = conversion->keeps_promises ? DCI_ALL_ARROWS : DCI_NO_ARROWS;
     for (int thread = 0; thread < conversion->options->threads; thread++)
         if (!take_notes(vetting, &conversion->notes[thread]))

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     dci_source source; /* lets the walk read the draft and the stored data, and nothing else */
-    dci_auditor auditor;
+    dci_vetter vetter;
     dci_observer observer;
     const dci_conversion *conversion;
     const dci_catalog *catalog;
@@ -21,7 +21,7 @@ typedef struct {
     bool has_misfit;
 } dci_vetting;
 
-/* Makes the vetting the request's source and auditor. Close it, also after a failure. */
+/* Makes the vetting the request's source and vetter. Close it, also after a failure. */
 dc_status dci_open_vetting(dci_vetting *vetting, const dci_conversion *conversion,
                            dci_request *request);
 /* Words the result of a call that has made a record of the request. */

@@ -294,3 +294,23 @@ HOST_TEST(survives_a_change_to_any_word)
     ck_assert_uint_eq(outcomes & ~(1u << DC_ERR_LIMIT),
                       1u << DC_OK | 1u << DC_ERR_FORMAT | 1u << DC_ERR_SCHEMA);
 }
+
+HOST_TEST(survives_a_change_to_any_number_in_the_schema)
+{
+    const image stored = image_of(old_kinds(), NULL);
+    const dc_options options = {.flags = DC_CONVERT, .max_bytes = 1 << 16};
+    unsigned outcomes = 0;
+    for (char *at = stored.first + HEADER_BYTES; (at = strpbrk(at, "0123456789")); at++) {
+        const char digit = *at;
+        for (const char *other = "039"; *other; other++) {
+            dc_graph *graph;
+            *at = *other;
+            seal(stored.first, stored.bytes);
+            outcomes |= 1u << dc_deserialize(stored.first, stored.bytes, DC_TYPE(NewKinds),
+                                             &options, &graph);
+            dc_graph_free(graph);
+        }
+        *at = digit;
+    }
+    ck_assert_uint_eq(outcomes, 1u << DC_OK | 1u << DC_ERR_FORMAT | 1u << DC_ERR_SCHEMA);
+}
