@@ -419,12 +419,42 @@ static void report_missing_words(Member *member)
                          describe_type(target->type), advice_for_system_pointers(member, target));
 }
 
+/* Only [[no_unique_address]] puts a class's last member at or before the one in front of it. */
+static bool is_overlapping_last_member(const Member *member)
+{
+    const Record *holder = member->owner->record, *own = member->field->type->record;
+    if (!holder || holder->is_union || holder->is_library_class || holder->fields.count < 2 ||
+        member->field != last(&holder->fields) || !own || member->field->type->size != 1)
+        return false;
+    const Field *previous = holder->fields.items[holder->fields.count - 2];
+    return !previous->bits && previous->type->size > 1 &&
+           member->field->bit_offset <= previous->bit_offset;
+}
+
+/* In device code nvcc gives such a member room of its own, though its sizeof and offsetof agree
+ * with the host's. So no assertion can catch it. A span of fixed length ends in one. */
+static void warn_of_device_layout(const Member *member)
+{
+    const Record *target = member->table ? member->table->record : NULL;
+    static const char harm[] = "nvcc's kernels misplace whatever follows";
+    if (target && target->container == CONTAINER_SPAN && target->fixed_length)
+        warning(member->where,
+                "%s: %s a std::span of fixed length; leave the length out of its type",
+                member->label, harm);
+    else if (is_overlapping_last_member(member))
+        warning(member->where,
+                "%s: %s a class that ends in a [[no_unique_address]] member; declare it first, or "
+                "remove the attribute",
+                member->label, harm);
+}
+
 static void check_member(const Options *options, Member *member)
 {
     if (!options->suggest && !is_system_private(member))
         report_missing_words(member);
     if (member->broken || member->unannotated)
         return;
+    warn_of_device_layout(member);
     for (size_t index = 0; index < member->levels.count; index++) {
         const Level *level = level_at(member, index);
         check_level(member, level, index);

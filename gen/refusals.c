@@ -38,6 +38,9 @@ static bool is_standard(const Record *record)
 static const char *advice_for_special(const Record *record)
 {
     const char *bitwise = format("write DC_BITWISE(%s);", record->bitwise_name);
+    if (is_standard(record) && equal(record->name, "enable_shared_from_this"))
+        return "leave its count of owners behind with "
+               "DC_FIELD(std::enable_shared_from_this, _M_weak_this, DC_HOST);";
     /* The library's other classes keep a file, a thread, a lock or the like. */
     if (is_standard(record))
         return among(record->name, "atomic atomic_flag complex")

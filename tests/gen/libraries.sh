@@ -66,6 +66,27 @@ the_manual_s_header_compiles() {
     holds scene.dc.h dc_type_of_Vault
 }
 
+what_nvcc_misplaces_draws_a_warning() {
+    header a.hpp '#include <span>' 'struct E {};' \
+        'struct First { [[no_unique_address]] E e; long n; };' \
+        'struct Last { long n; [[no_unique_address]] E e; };' 'struct Plain { long n; E e; };' \
+        'struct A { First a; Last b; Plain c; std::span<int> any; std::span<int, 2> two[3]; };' \
+        'DC_GENERATE(A);'
+    dcgen_gives 0 -std=c++20 a.hpp
+    holds err "warning: A.two: nvcc's kernels misplace"
+    holds err "warning: Last.e: nvcc's kernels misplace"
+    (($(grep -c warning: err) == 2)) || fail "$(cat err)"
+}
+
+the_advice_for_shared_from_this_works() {
+    header a.hpp '#include <memory>' 'struct A : std::enable_shared_from_this<A> { int n; };' \
+        'DC_GENERATE(A);'
+    dcgen_gives 1 a.hpp
+    grep -o 'DC_FIELD(.*);' err >>a.hpp
+    dcgen_gives 0 a.hpp
+    holds a.dc.cpp DC_MEMBER_LEFT_BEHIND
+}
+
 eigen_types_need_one_line() {
     [[ -d /usr/include/eigen3 ]] || skip 'Eigen is not installed'
     header a.hpp '#include <Eigen/Geometry>' 'DC_BITWISE(Eigen::Matrix);' \
@@ -90,7 +111,8 @@ if [[ ${1:-} == large ]]; then
     names=(eigen_types_need_one_line a_thrust_pointer_is_raw)
 else
     names=(another_layout_fails_to_compile the_old_string_is_refused_by_both
-        cxx_in_a_c_header_is_told_the_flag dc_generate_serves_c the_manual_s_header_compiles)
+        cxx_in_a_c_header_is_told_the_flag dc_generate_serves_c the_manual_s_header_compiles
+        what_nvcc_misplaces_draws_a_warning the_advice_for_shared_from_this_works)
 fi
 for name in "${names[@]}"; do
     run_case "$name" "$name"
