@@ -3,8 +3,11 @@
  *
  * Some allocations are meant to be used in part, and get no warning:
  *
- *   a container's, a string's or a section's   its length is no count that could be mistaken
- *   a pool       its occupants are single elements, other than one pointer to its start
+ *   a container's  its length is no count that could be mistaken
+ *   a window     a DC_SECTION, unless it only gives the allocation's start another subscript than 0
+ *   a buffer     of a string or a DC_UNTIL, unless data lies behind the end, and a member fits it
+ *   a pool       its occupants are single elements, other than one pointer to its start, or
+ *                rows that divide it evenly
  *   an arena     many occupants lie packed, and the rest is yet to be handed out
  *   a graph's    the library has allocated it */
 #include "auditor.h"
@@ -13,29 +16,26 @@
 
 #include <inttypes.h>
 
-enum { IS_EXACT = 1, IS_SINGLE = 2, IS_ROOT = 4 };
+enum { IS_WINDOW = 1, IS_SINGLE = 2, IS_ROOT = 4, HAS_LOWER_BOUND = 8 };
 enum { OCCUPANTS_OF_AN_ARENA = 8 };
 
-static bool has_exact_length(const dci_elements *e)
+static unsigned traits_of(const dci_elements *e)
 {
     const dci_path *path = e->path;
     if (!path->frame)
-        return false;
+        return IS_ROOT | (path->root->count == 1 ? IS_SINGLE : 0);
+    const dci_level *level = &path->field->member->levels[path->depth];
     const dc_container container = path->frame->shape->type->container;
-    return e->form->terminated || path->field->member->levels[path->depth].first ||
-           (container && container != DC_CONTAINER_UNIQUE && !path->depth);
+    if (container && container != DC_CONTAINER_UNIQUE && !path->depth)
+        return IS_WINDOW;
+    if (level->first)
+        return e->first_index ? HAS_LOWER_BOUND : IS_WINDOW;
+    return level->word == DC_WORD_ONE || level->word == DC_WORD_INSIDE ? IS_SINGLE : 0;
 }
 
 dci_occupant dci_occupant_of(const dci_elements *e)
 {
-    const dci_path *path = e->path;
-    const dc_word word =
-        path->frame ? path->field->member->levels[path->depth].word : DC_WORD_COUNT;
-    const bool is_single =
-        path->frame ? word == DC_WORD_ONE || word == DC_WORD_INSIDE : path->root->count == 1;
-    return (dci_occupant){e->addresses.from, e->addresses.to - e->addresses.from,
-                          (has_exact_length(e) ? IS_EXACT : 0) | (is_single ? IS_SINGLE : 0) |
-                              (path->frame ? 0 : IS_ROOT)};
+    return (dci_occupant){e->addresses.from, e->addresses.to - e->addresses.from, traits_of(e)};
 }
 
 typedef struct {
@@ -77,14 +77,14 @@ static const dci_occupant *tally(occupancy *o, const dci_occupant *first, const 
 static bool is_meant_to_be_partial(const occupancy *o)
 {
     const bool is_inside = o->hull.from != o->allocation.from;
-    const bool is_pool =
-        o->all_traits & IS_SINGLE && (o->starts > 1 || is_inside || o->any_traits & IS_ROOT);
+    const uint64_t allocated = o->allocation.to - o->allocation.from;
+    const bool is_even = !is_inside && o->starts * (o->suspect->bytes + o->room_after) == allocated;
+    const bool is_pool = o->all_traits & IS_SINGLE && (!is_even || o->any_traits & IS_ROOT);
     const bool is_arena =
         o->starts >= OCCUPANTS_OF_AN_ARENA && 2 * o->covered > o->hull.to - o->hull.from;
-    return o->any_traits & IS_EXACT || is_pool || is_arena ||
-           (is_inside && o->all_traits & IS_ROOT) ||
-           dci_is_aligned_buffer((const void *)o->allocation.from,
-                                 o->allocation.to - o->allocation.from);
+    return o->any_traits & IS_WINDOW || (is_inside && o->any_traits & HAS_LOWER_BOUND) || is_pool ||
+           is_arena || (is_inside && o->all_traits & IS_ROOT) ||
+           dci_is_aligned_buffer((const void *)o->allocation.from, allocated);
 }
 
 /* A suspect has these entries in the table, each plus one. */
@@ -113,6 +113,14 @@ bool dci_find_suspects(dci_table *suspects, const dci_occupants *occupants)
     return true;
 }
 
+static bool has_data(uintptr_t from, uint64_t bytes)
+{
+    for (const char *c = (const char *)from; bytes; bytes--)
+        if (*c++)
+            return true;
+    return false;
+}
+
 void dci_warn_if_suspect(const dci_table *suspects, const dci_elements *e)
 {
     const uint64_t bytes = e->addresses.to - e->addresses.from;
@@ -125,15 +133,18 @@ void dci_warn_if_suspect(const dci_table *suspects, const dci_elements *e)
     }
     static const char format[] =
         "the copy leaves %" PRIu64 " of its allocation's %" PRIu64 " bytes behind%s";
-    if (dci_has_warned(e->path, format))
+    if (dci_has_warned(e->path, format) ||
+        (e->form->terminated && !has_data(e->addresses.to, facts[ROOM_AFTER])))
         return;
     const uint64_t count = bytes / e->size, room = (bytes + facts[ROOM_AFTER]) / e->size;
-    char advice[DCI_NAME_BYTES] = "", fitting[DCI_NAME_BYTES];
+    char advice[DCI_NAME_BYTES] = "", fitting[DCI_NAME_BYTES] = "";
     if (room > count) {
         dci_spell_fitting_counts(e->path, room, e->size == 1, fitting);
         dci_append_text(advice, ". It has %" PRIu64 " %s, with room for %" PRIu64 "%s%s", count,
                         count == 1 ? "element" : "elements", room, *fitting ? ", which is " : "",
                         fitting);
     }
-    dci_warn(e->path, NULL, format, facts[ALLOCATED] - facts[COVERED], facts[ALLOCATED], advice);
+    if (*fitting || !e->form->terminated)
+        dci_warn(e->path, NULL, format, facts[ALLOCATED] - facts[COVERED], facts[ALLOCATED],
+                 advice);
 }

@@ -31,6 +31,15 @@ void dci_shadow_set(dci_shadow *shadow, dci_range addresses, const void *values)
     }
 }
 
+void dci_shadow_get(const dci_shadow *shadow, dci_range addresses, void *values)
+{
+    for (uintptr_t at = addresses.from; at < addresses.to; at++) {
+        const page *p = (const page *)dci_table_get(&shadow->pages, DCI_KEY(at / PAGE));
+        if (p && p->is_known[at % PAGE])
+            ((char *)values)[at - addresses.from] = p->values[at % PAGE];
+    }
+}
+
 dci_range dci_shadow_difference(const dci_shadow *shadow, dci_range addresses, const void *values)
 {
     for (uintptr_t at = addresses.from; at < addresses.to; at += bytes_in_page(at, addresses.to)) {

@@ -13,6 +13,8 @@ typedef struct {
 } dci_shadow;
 
 void dci_shadow_set(dci_shadow *shadow, dci_range addresses, const void *values);
+/* Leaves the values alone that it does not have. */
+void dci_shadow_get(const dci_shadow *shadow, dci_range addresses, void *values);
 /* The first stretch of these addresses that the shadow has, and with other bytes than `values`. It
  * is empty if there is none, and may end before the difference does. */
 dci_range dci_shadow_difference(const dci_shadow *shadow, dci_range addresses, const void *values);

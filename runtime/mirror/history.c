@@ -52,12 +52,21 @@ static void keep_changed_slot(dc_mirror *mirror, uintptr_t at, const dci_slot_cu
     if (*slot->slot & DCI_SLOT_STAYS)
         return;
     const uintptr_t word = dci_load_address(data + slot->offset);
-    const uintptr_t value = word & ~dci_tag_mask_at(slot->table, slot->offset);
-    if (value == dci_slot_value(*slot->slot, (uintptr_t)mirror->arena.data))
-        return;
-    const uintptr_t translated = dci_host_address(mirror, value);
-    dci_shadow_set(&mirror->history.on_device, (dci_range){at, at + sizeof word},
-                   &(uintptr_t){translated ? translated | (word ^ value) : word});
+    const uint64_t tag_mask = dci_tag_mask_at(slot->table, slot->offset);
+    const uintptr_t address = word & ~tag_mask, tag = word & tag_mask;
+    const dci_range addresses = dci_slot_addresses(at);
+    uintptr_t on_host = word;
+    if (address != dci_slot_value(*slot->slot, (uintptr_t)mirror->arena.data)) {
+        const uintptr_t translated = dci_host_address(mirror, address);
+        on_host = translated ? translated : address;
+    } else {
+        if (tag_mask)
+            dci_shadow_get(&mirror->history.travelled, addresses, &on_host);
+        if ((on_host & tag_mask) == tag)
+            return;
+    }
+    dci_shadow_set(&mirror->history.on_device, addresses,
+                   &(uintptr_t){(on_host & ~tag_mask) | tag});
 }
 
 static void keep_changes(dc_mirror *mirror, const dci_piece *piece, const char *data)

@@ -65,6 +65,9 @@ test_counts_that_are_too_short() {
         'warning: Grid.weights: .* room for 320, which is 4 \* port$' \
         'warning: Grid.first: .* 1 element, with room for 7, which is cols$' \
         'warning: Grid.carved\[0\]: .* room for 7, which is cols$'
+    judges wrong_words 0 'warning: Uncounted.binary: .* room for 90, which is bytes$' \
+        'warning: Uncounted.from_one: .* which is rows \* cols$' \
+        'warning: Uncounted.cut\[0\]: .* which is cols$'
     judges less_together 0 'warning: Halves.high: the copy leaves 208 of'
 }
 
@@ -86,7 +89,7 @@ test_updates_that_overwrite() {
     local name
     for name in overwritten overwritten_pinned; do
         judges $name 0 'warning: Loop.state\[4001\]: an update overwrites' \
-            'warning: Loop.'{steps,front,back}': an update overwrites'
+            'warning: Loop.'{steps,front,back,marked}': an update overwrites'
     done
 }
 

@@ -141,6 +141,16 @@ static void too_short(void)
         copy(DC_ROOT(Grid, &grid, 1));
 }
 
+static void wrong_words(void)
+{
+    Uncounted u = {90, 6, 7, NEW(90, char), NEW(42, double) - 1, NEW(6, Series *)};
+    Series *block = NEW(42, Series);
+    for (size_t i = 0; i < 6; i++)
+        u.cut[i] = block + 7 * i;
+    u.binary[0] = u.binary[50] = 1;
+    copy(DC_ROOT(Uncounted, &u, 1));
+}
+
 static void copy_halves(int n)
 {
     float *both = NEW(100, float);
@@ -246,7 +256,7 @@ static const float one = 1;
 
 static Loop new_loop(void)
 {
-    return (Loop){N, 0, NEW(N, float), NEW(N, float), NEW(N, float), NEW(N, float), NULL};
+    return (Loop){N, 0, NEW(N, float), NEW(N, float), NEW(N, float), NEW(N, float), NULL, 0};
 }
 
 static void swap_on_device(dc_mirror *mirror, float **front_and_back)
@@ -263,6 +273,7 @@ static void overwrite(unsigned flags)
     for (int step = 1; step < 4; step++) {
         write_on_device(mirror, &loop.state[4000 + step], &one, sizeof one);
         write_on_device(mirror, &loop.steps, &step, sizeof step);
+        write_on_device(mirror, &loop.marked, &(uintptr_t){1}, sizeof loop.marked);
         write_on_device(mirror, loop.output, &one, sizeof one);
         swap_on_device(mirror, &loop.front);
         must(dc_update_device(mirror));
@@ -299,6 +310,7 @@ static void in_step(void)
         must(dc_wait(mirror));
         loop.state[7] = -value;
         loop.steps++;
+        loop.marked ^= 1;
         must(way % 2 ? dc_send(mirror, DC_PART(loop.state))
                      : dc_update_device_range(mirror, loop.state, 100));
         loop.state[7] *= 3.3f;
@@ -357,6 +369,7 @@ int main(int argc, char **argv)
         CASE(other_failures),
         CASE(forked),
         CASE(too_short),
+        CASE(wrong_words),
         CASE(half_together),
         CASE(less_together),
         CASE(null_with_count),

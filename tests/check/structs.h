@@ -21,6 +21,13 @@ typedef struct {
 } Grid;
 
 typedef struct {
+    int bytes, rows, cols;
+    char *binary DC_STRING;               /* should be DC_COUNT(bytes) */
+    double *from_one DC_SECTION(1, rows); /* should be 1, rows * cols */
+    Series **cut DC_COUNT(rows) DC_ONE;   /* should be DC_COUNT(rows, cols) */
+} Uncounted;
+
+typedef struct {
     int n;
     float *low DC_COUNT(n), *high DC_COUNT(n);
 } Halves;
@@ -85,4 +92,5 @@ typedef struct {
     float *front DC_COUNT(n), *back DC_COUNT(n);
     float *output DC_COUNT(n) DC_OUT;
     float *work DC_COUNT(n) DC_SCRATCH;
+    uintptr_t marked DC_REF DC_TAGGED(1);
 } Loop;
