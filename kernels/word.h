@@ -16,13 +16,16 @@ typedef enum {
     DCI_WORD_SCRATCH = 2,
     DCI_WORD_COUNT = 4,
     DCI_WORD_AT_MOST = 8, /* a count that may be anything up to the value */
-    DCI_WORD_ON_HOST = 16 /* added to one of the others */
+    DCI_WORD_TAG = 16,    /* only its tag is written, from the word whose address is the value */
+    DCI_WORD_ON_HOST = 32 /* added to one of the others */
 } dci_word_kind;
 
 /* Up to 8 bytes at any address. */
 typedef struct {
     uint64_t at, value;
     uint32_t bytes, kind;
+    uint64_t
+        tag_mask; /* these bits are data: 0 in the value, and neither checked nor overwritten */
 } dci_word;
 
 /* An unsigned number of up to 8 bytes. */
@@ -42,8 +45,18 @@ DCI_ANYWHERE uint64_t dci_load_number(uint64_t at, uint32_t bytes)
 
 DCI_ANYWHERE int dci_word_holds(dci_word word)
 {
-    const uint64_t value = dci_load_number(word.at, word.bytes);
+    const uint64_t value = dci_load_number(word.at, word.bytes) & ~word.tag_mask;
     return word.kind & DCI_WORD_AT_MOST ? value <= word.value : value == word.value;
+}
+
+DCI_ANYWHERE uint64_t dci_value_to_write(dci_word word)
+{
+    if (!word.tag_mask)
+        return word.value;
+    const uint64_t old = dci_load_number(word.at, word.bytes);
+    if (word.kind & DCI_WORD_TAG)
+        return (old & ~word.tag_mask) | (dci_load_number(word.value, word.bytes) & word.tag_mask);
+    return word.value | (old & word.tag_mask);
 }
 
 /* What a check tells the host. It lies in pinned memory. */

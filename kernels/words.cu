@@ -5,12 +5,13 @@ enum { BLOCK = 256, MOST_BLOCKS = 1024 };
 
 static __device__ void store(const dci_word &word)
 {
-    if (word.bytes == sizeof word.value && word.at % sizeof word.value == 0) {
-        *(uint64_t *)word.at = word.value;
+    const uint64_t value = dci_value_to_write(word);
+    if (word.bytes == sizeof value && word.at % sizeof value == 0) {
+        *(uint64_t *)word.at = value;
         return;
     }
     for (unsigned i = 0; i < word.bytes; i++)
-        ((char *)word.at)[i] = (char)(word.value >> 8 * i);
+        ((char *)word.at)[i] = (char)(value >> 8 * i);
 }
 
 static __global__ void write_words(dci_word_job job)

@@ -135,7 +135,7 @@ static dc_status words(const dci_device *device, dci_word_job job)
         check_words(job);
     else if (!is_closed(job.gate))
         for (const dci_word *word = job.words; word < job.words + job.count; word++)
-            memcpy((void *)word->at, &word->value, word->bytes);
+            memcpy((void *)word->at, &(uint64_t){dci_value_to_write(*word)}, word->bytes);
     return DC_OK;
 }
 

@@ -38,18 +38,26 @@ static bool compare(const dci_inventory *inventory, dci_range addresses, uint64_
     return false;
 }
 
+bool dci_has_changed_tag(const dci_inventory *inventory, const dci_held_slot *slot)
+{
+    if (!slot->tag_mask)
+        return false;
+    const uint64_t now = dci_load_address((const void *)slot->at);
+    uint64_t travelled = now;
+    (void)dci_write_counts(inventory, dci_held_addresses(slot), (char *)&travelled);
+    return (now ^ travelled) & slot->tag_mask;
+}
+
 /* A vector's slots are a count too, and so is a tag that an expression has read. */
 static bool has_changed_count(const dci_inventory *inventory, const dci_held_slot *slot)
 {
     if (slot->vector_word) {
         const uintptr_t vector = slot->at - dci_vector_offset(slot->vector_word);
-        const dci_held_slot *end = dci_held_slot_at(inventory, vector + dci_vector_offset(DCI_VECTOR_END));
+        const dci_held_slot *end =
+            dci_held_slot_at(inventory, vector + dci_vector_offset(DCI_VECTOR_END));
         return !end || dci_vector_bytes((const void *)vector) != -(uint64_t)end->shift;
     }
-    uint64_t tag = dci_tag_at(slot->at, slot->tag_mask), travelled = tag;
-    if (slot->tag_mask)
-        (void)dci_write_counts(inventory, dci_held_addresses(slot), (char *)&travelled);
-    return (travelled & slot->tag_mask) != tag;
+    return dci_has_changed_tag(inventory, slot);
 }
 
 bool dci_count_differs(const dci_inventory *inventory, dci_range addresses)
@@ -59,7 +67,8 @@ bool dci_count_differs(const dci_inventory *inventory, dci_range addresses)
     if (slot && slot->vector_word)
         return slot->is_new || has_changed_count(inventory, slot);
     if (slot && slot->target_count && addresses.to - addresses.from == sizeof(void *))
-        return slot->is_new || slot->value != dci_host_pointer(slot) || has_changed_count(inventory, slot);
+        return slot->is_new || slot->value != dci_host_pointer(slot) ||
+               has_changed_count(inventory, slot);
     uint64_t known = 0;
     return compare(inventory, addresses, &known) || known < addresses.to - addresses.from;
 }

@@ -151,12 +151,6 @@ static inline uintptr_t dci_host_pointer(const dci_held_slot *slot)
     return dci_load_address((const void *)slot->at) & ~slot->tag_mask;
 }
 
-/* The pointer as it last travelled, in an arena at `base`, with the host's present tag. */
-static inline uint64_t dci_tagged_value(const dci_held_slot *slot, uintptr_t base)
-{
-    return dci_slot_value(slot->word, base) | dci_tag_at(slot->at, slot->tag_mask);
-}
-
 static inline bool dci_is_followed(const dci_edge *edge)
 {
     return edge->form && edge->form->role >= DCI_ROLE_EXTENT;
@@ -283,8 +277,10 @@ bool dci_leave_unlinked(dci_inventory *inventory, dci_held_extent *extent);
 
 /* Whether the host has other bytes there than last travelled, or they are not known. */
 bool dci_count_differs(const dci_inventory *inventory, dci_range addresses);
-/* Whether they are known, are no pointer, and the host has other bytes there. */
+/* Whether they are known, and the host has other bytes there. Of a pointer, only the tag counts. */
 bool dci_is_changed_count(const dci_inventory *inventory, dci_range addresses);
+/* Only of a tag that is kept as a count: one that an expression reads, or a resident pointer's. */
+bool dci_has_changed_tag(const dci_inventory *inventory, const dci_held_slot *slot);
 /* Whether any known count lies there; and whether the host has changed one. */
 bool dci_has_counts(const dci_inventory *inventory, dci_range addresses);
 bool dci_has_changed_counts(const dci_inventory *inventory, dci_range addresses);

@@ -51,10 +51,21 @@ static bool guard_device(dci_part_lister *l, const dci_ranges *set)
     DCI_EACH (range, set) {
         dci_ordered_cursor cursor = dci_slots_touching(site->inventory, *range);
         for (const dci_held_slot *slot; (slot = dci_next_held_slot(&cursor, range->to));)
-            if (!dci_guard_slot(l->direct, dci_held_on_device(site, slot->at), slot->word, dci_tagged_value(slot, site->placement.base)))
+            if (!dci_guard_slot(l->direct, dci_list_held_slot(site, slot)))
                 return false;
         if (!dci_visit_held_counts(site->inventory, *range, guard_count, l))
             return false;
+    }
+    return true;
+}
+
+static bool return_tags(const dci_part_lister *l, const dci_ranges *set)
+{
+    DCI_EACH (range, set) {
+        dci_ordered_cursor cursor = dci_slots_touching(l->site->inventory, *range);
+        for (const dci_held_slot *slot; (slot = dci_next_held_slot(&cursor, range->to));)
+            if (slot->tag_mask && !dci_return_tag(l->direct, dci_list_held_slot(l->site, slot)))
+                return false;
     }
     return true;
 }
@@ -69,6 +80,8 @@ static bool list_fetch(dci_part_lister *l, const dci_fetching *f, const dci_segm
         dci_join_reads(&consulted, &f->reads, options) && dci_list_rooms(l, &f->rooms, &consulted);
     DCI_EACH (segment, segments)
         done = done && dci_route_segment(l->direct, segment);
+    if (f->site.inventory->catalog->tag_masks.count)
+        done = done && return_tags(l, &all->always) && return_tags(l, &all->if_changed);
     done = done && DCI_APPEND(&consulted, f->unchanged.data, f->unchanged.count) &&
            DCI_APPEND(&consulted, all->always.data, all->always.count) &&
            DCI_APPEND(&consulted, all->if_changed.data, all->if_changed.count) &&

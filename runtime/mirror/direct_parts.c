@@ -6,6 +6,17 @@ uintptr_t dci_held_on_device(const dci_site *site, uintptr_t address)
            dci_held_offset(dci_extent_for(site->inventory, address, false), address);
 }
 
+dci_listed_slot dci_list_held_slot(const dci_site *site, const dci_held_slot *slot)
+{
+    return (dci_listed_slot){
+        .host = slot->at,
+        .device = dci_held_on_device(site, slot->at),
+        .word = slot->word,
+        .value = dci_slot_value(slot->word, site->placement.base),
+        .tag_mask = slot->tag_mask,
+        .tag_is_read = slot->tag_mask && dci_has_counts(site->inventory, dci_held_addresses(slot))};
+}
+
 bool dci_guard_count_at(const dci_part_lister *l, dci_range addresses, const char *values,
                         uintptr_t at, unsigned side)
 {
@@ -34,9 +45,7 @@ bool dci_guard_host(dci_part_lister *l, const dci_ranges *set)
     DCI_EACH (range, set) {
         dci_ordered_cursor cursor = dci_slots_touching(inventory, *range);
         for (const dci_held_slot *slot; (slot = dci_next_held_slot(&cursor, range->to));)
-            if (!(slot->word & DCI_SLOT_STAYS) &&
-                !dci_add_words(&l->direct->guards, slot->at, (const void *)slot->at, sizeof(void *),
-                               DCI_WORD_POINTER | DCI_WORD_ON_HOST))
+            if (!dci_guard_host_slot(l->direct, dci_list_held_slot(l->site, slot)))
                 return false;
         if (!dci_visit_held_counts(inventory, *range, guard_count_on_host, l))
             return false;
@@ -67,9 +76,10 @@ bool dci_list_rooms(dci_part_lister *l, const dci_rooms *rooms, const dci_ranges
                                  .count = 1};
         const uint64_t widest = UINT64_MAX >> (64 - 8 * width + room->is_signed);
         const bool sends = d->way == DCI_TO_DEVICE;
-        const dci_word guard = {sends ? room->count.from : count_at,
-                                dci_min(all.run / room->size, widest), width,
-                                DCI_WORD_AT_MOST | (sends ? DCI_WORD_ON_HOST : 0)};
+        const dci_word guard = {.at = sends ? room->count.from : count_at,
+                                .value = dci_min(all.run / room->size, widest),
+                                .bytes = width,
+                                .kind = DCI_WORD_AT_MOST | (sends ? DCI_WORD_ON_HOST : 0)};
         if (!dci_route_room(d, &all, (dci_limit){count_at, 0, room->size, width}) ||
             !DCI_PUSH(&d->guards, guard) ||
             (!dci_set_overlaps(reads, room->count) && !DCI_PUSH(&l->free_counts, room->count)))

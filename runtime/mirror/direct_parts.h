@@ -15,6 +15,7 @@ typedef struct {
 
 /* Where the arena has this host address, which is in some extent. */
 uintptr_t dci_held_on_device(const dci_site *site, uintptr_t address);
+dci_listed_slot dci_list_held_slot(const dci_site *site, const dci_held_slot *slot);
 
 /* ---- Guards. Those that add to a list return false if there is no memory. ---- */
 

@@ -46,21 +46,31 @@ static bool add_runs(const lister *l, const dci_piece *piece, dci_range rest)
     return add_run(l, piece, rest.from, rest.to);
 }
 
-static bool add_slot(const lister *l, const dci_piece *piece, uint64_t offset, dci_slot slot)
+static bool has_guards(const lister *l)
+{
+    return l->selection->way == DCI_TO_HOST || l->guards_host;
+}
+
+static bool add_slot(const lister *l, const dci_piece *piece, uint64_t offset, dci_slot word)
 {
     const dci_selection *s = l->selection;
+    const dci_record *record = s->record;
     dci_direct *d = l->direct;
-    const uintptr_t at = (uintptr_t)s->data + offset, host = dci_source_in(piece, offset);
-    const uint64_t value = dci_slot_value(slot, (uintptr_t)s->data) |
-                           dci_tag_at(host, dci_tag_mask_at(&s->record->slots, offset));
-    if (l->guards_host && !(slot & DCI_SLOT_STAYS) &&
-        !dci_add_words(&d->guards, host, (const void *)host, sizeof value,
-                       DCI_WORD_POINTER | DCI_WORD_ON_HOST))
+    dci_listed_slot slot = {.host = dci_source_in(piece, offset),
+                            .device = (uintptr_t)s->data + offset,
+                            .word = word,
+                            .value = dci_slot_value(word, (uintptr_t)s->data),
+                            .tag_mask = dci_tag_mask_at(&record->slots, offset)};
+    slot.tag_is_read =
+        slot.tag_mask && has_guards(l) &&
+        dci_holds_counts(&record->contents, &record->layout, dci_slot_addresses(offset));
+    if (l->guards_host && !dci_guard_host_slot(d, slot))
         return false;
     if (s->way == DCI_TO_HOST)
-        return dci_guard_slot(d, at, slot, value);
+        return dci_guard_slot(d, slot) && dci_return_tag(d, slot);
     return (s->staying && dci_set_overlaps(s->staying, dci_slot_addresses(offset))) ||
-           dci_add_words(&d->writes, at, &value, dci_slot_bytes(slot), DCI_WORD_POINTER);
+           DCI_PUSH(&d->writes, (dci_word){slot.device, slot.value, dci_slot_bytes(word),
+                                           DCI_WORD_POINTER, slot.tag_mask});
 }
 
 static bool add_count(void *state, dci_range offsets, char *values)
@@ -94,6 +104,9 @@ static bool list_words(lister *l)
 {
     const dci_selection *s = l->selection;
     dci_record *record = s->record;
+    if (has_guards(l) &&
+        !dci_index_reads(&record->contents, &record->layout, &l->direct->device->options))
+        return false;
     const dci_piece *piece = dci_piece_from(&record->layout, s->range.from);
     const uint64_t end = dci_min(s->range.to, record->layout.with_slots.to);
     for (dci_slot_cursor at = dci_slots_from(&record->slots, s->range.from, end);
@@ -103,11 +116,8 @@ static bool list_words(lister *l)
         if (dci_piece_flags(piece) & s->moving && !add_slot(l, piece, at.offset, *at.slot))
             return false;
     }
-    if (s->way == DCI_TO_DEVICE && !l->guards_host)
-        return true;
     const dci_counts counts = dci_counts_of(record, s->moving, DCI_COMPARE_COUNTS);
-    return dci_index_reads(&record->contents, &record->layout, &l->direct->device->options) &&
-           dci_visit_counts(&counts, s->range, add_count, l);
+    return !has_guards(l) || dci_visit_counts(&counts, s->range, add_count, l);
 }
 
 /* ---- Choosing ---- */
@@ -190,14 +200,20 @@ static dc_status replace_kept(dc_mirror *mirror, dci_kept_direct *kept, dci_dire
     return DC_OK;
 }
 
+/* Tags may change while the record stays as it is. */
+static bool is_reusable(const dci_direct *direct)
+{
+    return direct && !direct->has_tags;
+}
+
 static dc_status plan_whole(dc_mirror *mirror, const dci_selection *s, dci_direct **direct)
 {
     dci_kept_direct *kept = &mirror->pin->kept[s->way];
     const dci_kept_direct wanted = {NULL, true, s->staying && s->staying->count,
                                     mirror->record_changes + mirror->record.revisions};
     if (!kept->is_made || kept->spares_scratch != wanted.spares_scratch ||
-        kept->record_changes != wanted.record_changes || mirror->catalog.tag_masks.count ||
-        (!kept->direct && mirror->device.is_capturing)) {
+        kept->record_changes != wanted.record_changes ||
+        (!is_reusable(kept->direct) && mirror->device.is_capturing)) {
         lister l = {s, dci_start_direct(mirror, s->way, s->range.to - s->range.from, true), true};
         dc_status status = l.direct ? replace_kept(mirror, kept, l.direct) : DCI_NO_MEMORY();
         if (status) {
@@ -208,7 +224,7 @@ static dc_status plan_whole(dc_mirror *mirror, const dci_selection *s, dci_direc
         *kept = wanted;
         kept->direct = l.direct;
     }
-    *direct = kept->direct;
+    *direct = is_reusable(kept->direct) || mirror->device.is_capturing ? kept->direct : NULL;
     return DC_OK;
 }
 
@@ -218,10 +234,6 @@ dc_status dci_plan_direct(dc_mirror *mirror, const dci_selection *s, dci_timing 
     *direct = NULL;
     const bool is_whole =
         s->moving == (s->way == DCI_TO_HOST ? DCI_WHOLE_RETURNS : DCI_WHOLE_SENDS);
-    /* A table has each tag as the host had it then. Only a capture's guards make it safe to keep.
-     */
-    if (mirror->pin && is_whole && mirror->catalog.tag_masks.count && !mirror->device.is_capturing)
-        return DC_OK;
     if (mirror->pin && is_whole && dci_may_go_direct(mirror, timing, 0))
         return plan_whole(mirror, s, direct);
     DCI_TRY(start(mirror, s, timing, false, direct));

@@ -9,11 +9,14 @@ static bool list_sent_segment(const dci_part_lister *l, const dci_segment *s)
     dci_ordered_cursor cursor = dci_slots_touching(l->site->inventory, run);
     for (const dci_held_slot *slot;
          run.from < run.to && (slot = dci_next_held_slot(&cursor, run.to));) {
-        const uint64_t value = dci_tagged_value(slot, l->site->placement.base);
+        const uint64_t value = dci_slot_value(slot->word, l->site->placement.base);
         const uintptr_t from = dci_max(slot->at, run.from),
                         to = dci_min(dci_held_addresses(slot).to, run.to);
-        if (!dci_add_words(&l->direct->writes, s->device + (from - s->host),
-                           (const char *)&value + (from - slot->at), to - from, DCI_WORD_POINTER))
+        const uint64_t skipped_bits = 8 * (from - slot->at);
+        const dci_word write = {s->device + (from - s->host), value >> skipped_bits,
+                                (uint32_t)(to - from), DCI_WORD_POINTER,
+                                slot->tag_mask >> skipped_bits};
+        if (!DCI_PUSH(&l->direct->writes, write))
             return false;
     }
     return true;

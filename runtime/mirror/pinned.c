@@ -128,12 +128,47 @@ dc_status dci_keep_until_release(dc_mirror *mirror, dci_direct *direct)
     return DC_OK;
 }
 
-/* What a kernel does to a DC_HOST pointer is of no account. */
-bool dci_guard_slot(dci_direct *direct, uintptr_t at, dci_slot slot, uint64_t value)
+/* The bits of the slot that may change under its guards. A tag is guarded with its pointer if the
+ * host has to learn of a change, or if no kernel can bring it back. */
+static uint64_t data_bits(dci_direct *direct, dci_listed_slot slot)
 {
-    return (slot & DCI_SLOT_KIND) == DCI_SLOT_HOST ||
-           dci_add_words(&direct->guards, at, &value, sizeof value,
-                         dci_is_scratch_slot(slot) ? DCI_WORD_SCRATCH : DCI_WORD_POINTER);
+    if (!slot.tag_mask)
+        return 0;
+    const bool is_guarded =
+        slot.tag_is_read ||
+        (direct->way == DCI_TO_HOST && !dci_is_pinned(direct, dci_slot_addresses(slot.host)));
+    direct->has_tags |= is_guarded;
+    return is_guarded ? 0 : slot.tag_mask;
+}
+
+static bool add_guard(dci_direct *direct, uintptr_t at, uint64_t value, unsigned kind,
+                      uint64_t tag_mask)
+{
+    return DCI_PUSH(&direct->guards,
+                    (dci_word){at, value & ~tag_mask, sizeof value, kind, tag_mask});
+}
+
+/* What a kernel does to a DC_HOST pointer is of no account. */
+bool dci_guard_slot(dci_direct *direct, dci_listed_slot slot)
+{
+    return (slot.word & DCI_SLOT_KIND) == DCI_SLOT_HOST ||
+           add_guard(direct, slot.device, slot.value | dci_tag_at(slot.host, slot.tag_mask),
+                     dci_is_scratch_slot(slot.word) ? DCI_WORD_SCRATCH : DCI_WORD_POINTER,
+                     data_bits(direct, slot));
+}
+
+bool dci_guard_host_slot(dci_direct *direct, dci_listed_slot slot)
+{
+    return slot.word & DCI_SLOT_STAYS ||
+           add_guard(direct, slot.host, dci_load_address((const void *)slot.host),
+                     DCI_WORD_POINTER | DCI_WORD_ON_HOST, data_bits(direct, slot));
+}
+
+bool dci_return_tag(dci_direct *direct, dci_listed_slot slot)
+{
+    const dci_word write = {slot.host, slot.device, sizeof(void *), DCI_WORD_TAG,
+                            data_bits(direct, slot)};
+    return !write.tag_mask || DCI_PUSH(&direct->writes, write);
 }
 
 dci_check dci_new_check(dc_mirror *mirror)

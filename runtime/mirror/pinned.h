@@ -16,6 +16,15 @@ typedef struct {
     uint64_t record_changes;
 } dci_kept_direct;
 
+/* A slot of the record or of the inventory. */
+typedef struct {
+    uintptr_t host, device;
+    dci_slot word;
+    uint64_t value; /* on the device, without the tag */
+    uint64_t tag_mask;
+    bool tag_is_read; /* the record keeps it among the counts */
+} dci_listed_slot;
+
 struct dci_pin_state {
     dci_pinned pinned;
     dci_staging for_reports;
@@ -51,8 +60,11 @@ dc_status dci_end_listing(dci_direct **direct, bool is_listed, dci_table_use use
 void dci_drop_direct(const dc_mirror *mirror, dci_direct *direct);
 /* For a transfer that a graph may run. */
 dc_status dci_keep_until_release(dc_mirror *mirror, dci_direct *direct);
-/* Guards the slot at this device address, which should hold `value`. False if there is no memory. */
-bool dci_guard_slot(dci_direct *direct, uintptr_t at, dci_slot slot, uint64_t value);
+/* These list a slot's guard on the device, its guard on the host, and the way back of its tag.
+ * False if there is no memory. */
+bool dci_guard_slot(dci_direct *direct, dci_listed_slot slot);
+bool dci_guard_host_slot(dci_direct *direct, dci_listed_slot slot);
+bool dci_return_tag(dci_direct *direct, dci_listed_slot slot);
 /* The check for a way back that is not captured. */
 dci_check dci_new_check(dc_mirror *mirror);
 

@@ -40,6 +40,18 @@ static bool reads_new_values(const checker *c)
     return false;
 }
 
+/* The pointer's own tag can't travel without it, so the send's own walk has judged that. */
+static bool sends_changed_count(const checker *c, const dci_edge *edge)
+{
+    for (size_t i = c->reader.own_reads.from; i < c->reader.own_reads.to; i++) {
+        const dci_range read = c->reader.reads.data[i];
+        if (read.from != edge->slot && dci_set_overlaps(&c->sending->sent, read) &&
+            dci_is_changed_count(c->sending->site->inventory, read))
+            return true;
+    }
+    return false;
+}
+
 static dci_verdict refuse(checker *c, const dci_edge *edge)
 {
     dci_note_fault(&c->sending->fault,
@@ -124,12 +136,16 @@ static dci_verdict take(dci_edge_reader *reader, dci_edge *edge)
     const dci_held_slot *slot = dci_held_slot_at(inventory, edge->slot);
     bool is_followed = dci_is_followed(edge), matters = reads_changed(c);
     bool is_fixed = inventory->options->flags & DC_FIXED_SHAPE;
-    if (is_fixed && matters && edge->value && !(is_followed && edge->form->reserved))
-        for (size_t i = reader->own_reads.from; i < reader->own_reads.to; i++)
-            if (dci_set_overlaps(&c->sending->sent, reader->reads.data[i]) &&
-                dci_is_changed_count(inventory, reader->reads.data[i]))
-                dci_note_fault(&c->sending->fault,
-                               (dci_fault){DCI_FIXED_SHAPE_REASON, edge->slot, edge->field, 0});
+    if (is_fixed && matters && edge->value && !(is_followed && edge->form->reserved) &&
+        sends_changed_count(c, edge))
+        dci_note_fault(&c->sending->fault,
+                       (dci_fault){DCI_FIXED_SHAPE_REASON, edge->slot, edge->field, 0});
+    /* The device would keep an address of the arena, which no way back translates any more. */
+    if (matters && slot && slot->visit != inventory->visit && slot->target_count &&
+        edge->raw_answer >= DCI_SAID_RAW)
+        dci_note_fault(&c->sending->fault,
+                       (dci_fault){"the part changes the result of its DC_RAW_IF. Send it too",
+                                   edge->slot, edge->field, 0});
     if (matters && slot)
         dci_note_lone_count(inventory, slot, edge);
     if (!is_followed || !edge->bytes)

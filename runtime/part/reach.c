@@ -181,6 +181,7 @@ static bool link_slot(dci_sending *s, const dci_edge *edge, dci_held_extent *tar
     dci_held_slot *slot = dci_link_slot(s->site->inventory, edge, target);
     if (!slot)
         return false;
+    slot->stays &= !dci_has_changed_tag(s->site->inventory, slot);
     dci_role role = edge->form ? edge->form->role : DCI_ROLE_UNFOLLOWED;
     if (edge->value && (role == DCI_ROLE_EMPTY || role == DCI_ROLE_UNFOLLOWED)) {
         uint64_t *entry = dci_table_place(&s->unfollowed, DCI_KEY(edge->start));

@@ -6,6 +6,9 @@
  *                   last travelled with. If one differs, it closes a gate, and the runs, which
  *                   leave out the slots, are not moved. The caller then stages the transfer.
  *
+ * A slot's DC_TAGGED bits are data. A send's runs bring them along, and the slot is written around
+ * them. On the way back, a last kernel writes them into the host's pointers.
+ *
  * All that kernels need is in one table, so a transfer can run again with no work on the host. */
 #include "direct.h"
 
@@ -61,7 +64,7 @@ void dci_free_direct(dci_direct *d)
 
 /* ---- Listing ---- */
 
-static bool is_pinned(dci_direct *d, dci_range addresses)
+bool dci_is_pinned(dci_direct *d, dci_range addresses)
 {
     if (d->latest.from <= addresses.from && addresses.to <= d->latest.to)
         return true;
@@ -83,7 +86,7 @@ static bool suits_a_copy(const dci_direct *d, const dci_segment *s)
 bool dci_route_segment(dci_direct *d, const dci_segment *s)
 {
     /* Only with DC_PIN is pinned memory known to be writable. */
-    if (!is_pinned(d, (dci_range){s->host, s->host + (s->count - 1) * s->stride + s->run}) ||
+    if (!dci_is_pinned(d, (dci_range){s->host, s->host + (s->count - 1) * s->stride + s->run}) ||
         (s->if_changed && !d->pinned))
         return DCI_PUSH(&d->staged.segments, *s);
     d->bytes += s->run * s->count;
@@ -97,7 +100,7 @@ bool dci_route_segment(dci_direct *d, const dci_segment *s)
 
 bool dci_route_room(dci_direct *d, const dci_segment *room, dci_limit limit)
 {
-    if (!is_pinned(d, (dci_range){room->host, room->host + room->run}))
+    if (!dci_is_pinned(d, (dci_range){room->host, room->host + room->run}))
         return DCI_PUSH(&d->staged.segments, *room);
     for (uint64_t bytes; limit.skipped < room->run; limit.skipped += bytes) {
         const uintptr_t at = room->device + limit.skipped;
@@ -113,7 +116,9 @@ bool dci_route_room(dci_direct *d, const dci_segment *room, dci_limit limit)
 bool dci_add_words(dci_words *words, uintptr_t at, const void *value, uint64_t bytes, unsigned kind)
 {
     for (uint64_t done = 0; done < bytes; done += sizeof(uint64_t)) {
-        dci_word word = {at + done, 0, (uint32_t)dci_min(bytes - done, sizeof word.value), kind};
+        dci_word word = {.at = at + done,
+                         .bytes = (uint32_t)dci_min(bytes - done, sizeof word.value),
+                         .kind = kind};
         memcpy(&word.value, (const char *)value + done, word.bytes);
         if (!DCI_PUSH(words, word))
             return false;

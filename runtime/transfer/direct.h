@@ -20,13 +20,14 @@ typedef struct {
 
     dci_pinned own_pinned;
     dci_words guards;        /* what must be unchanged for the transfer to be right */
-    dci_words writes;        /* the slots of a send */
+    dci_words writes;        /* the slots of a send, or the tags of a way back */
     dci_moves copies;        /* from the host's addresses to the device's, whichever way they go */
     dci_stripe_list limited; /* in the rooms of DC_RESERVEs */
     DCI_ARRAY_OF(dci_limit) limits;
     dci_range latest; /* the pinned range that the last run lay in */
     uint64_t bytes, copied_bytes;
     bool has_counts;  /* among the guards */
+    bool has_tags;    /* likewise, as the host had them when it was listed */
     bool is_captured; /* by a CUDA graph, so it lasts as long as its mirror */
 
     /* All the lists but the copies, where kernels find them. The stripes for the copies, which
@@ -49,6 +50,8 @@ static inline const dci_pinned *dci_pinned_of(const dci_direct *direct)
 {
     return direct->pinned ? direct->pinned : &direct->own_pinned;
 }
+
+bool dci_is_pinned(dci_direct *direct, dci_range addresses);
 
 /* These give false if there is no memory. */
 /* Gives the segment its route. */

@@ -47,7 +47,8 @@ static void pass_on_ends(dci_walker *w, const dci_path *path, dci_note data, boo
                                          : NULL};
         /* A copy has no spare capacity, unless a kernel has changed that. */
         const bool is_copy = w->request->goal != DCI_FIND_ALL;
-        pass_on(w, path, end, is_needed, &target, is_copy ? dci_load_address(view + dci_vector_offset(word)) : start + bytes);
+        pass_on(w, path, end, is_needed, &target,
+                is_copy ? dci_load_address(view + dci_vector_offset(word)) : start + bytes);
     }
 }
 
@@ -90,6 +91,9 @@ void dci_record_slot(dci_walker *w, const dci_path *path, dci_note slot, unsigne
     slot.vector_word = is_outermost && member->is_vector_data ? DCI_VECTOR_DATA : DCI_NO_VECTOR;
     if ((state & (DCI_NOT_RAW | DCI_IN_UNION)) == DCI_NOT_RAW)
         slot.raw_answer = DCI_SAID_POINTER;
+    /* A send asks whether the host has changed a resident pointer, which includes its tag. */
+    if (slot.tag_number && dci_guards(field, path->depth))
+        dci_keep_read(w, slot.at, view, sizeof(void *), 1, 0);
     if (member->flags & DC_MEMBER_LEFT_BEHIND) {
         pass_on_left_behind(w, path, slot);
     } else {

@@ -72,7 +72,8 @@ static bool can_reach_stripe(CUcontext context, const dci_stripe *s)
 static bool can_reach_words(CUcontext context, dci_word_job job)
 {
     for (const dci_word *word = job.words; word < job.words + job.count; word++)
-        if (!(word->kind & job.ignored) && !can_reach_all(context, word->at, word->bytes))
+        if ((!(word->kind & job.ignored) && !can_reach_all(context, word->at, word->bytes)) ||
+            (word->kind & DCI_WORD_TAG && !can_reach_all(context, word->value, word->bytes)))
             return false;
     return (!job.report || can_reach(context, (uintptr_t)job.report)) &&
            (!job.gate.word || can_reach(context, (uintptr_t)job.gate.word));

@@ -25,8 +25,9 @@ static dc_status queue_step(const step *s)
     dc_status status = s->only_returns    ? DC_OK
                        : s->part.named_by ? dc_send_async(s->mirror, s->part)
                                           : dc_update_device_async(s->mirror);
-    for (size_t i = 0; i < LENGTH(s->copies) && s->copies[i].bytes; i++)
-        queue_copy(s->stream, s->copies[i].to, s->copies[i].from, s->copies[i].bytes);
+    for (size_t i = 0; i < LENGTH(s->copies); i++)
+        if (s->copies[i].bytes)
+            queue_copy(s->stream, s->copies[i].to, s->copies[i].from, s->copies[i].bytes);
     if (status)
         return status;
     return s->part.named_by ? dc_fetch_async(s->mirror, s->part) : dc_to_host_async(s->mirror);
@@ -455,25 +456,43 @@ TEST(calls_that_wait_are_refused_in_a_capture)
         ck_assert_int_eq(statuses[i], DC_ERR_ARGUMENT);
 }
 
-TEST_EACH(tag_travels_until_it_changes, calls)
+TEST_EACH(tags_travel_as_data_both_ways, calls)
 {
-    int *now = source_ints(N, 0);
-    Coloured *c = ONE(Coloured, N, (int *)((uintptr_t)now | 1), source_ints(N, 0));
+    const uintptr_t now = (uintptr_t)source_ints(N, 0), next = (uintptr_t)source_ints(N, 0);
+    Coloured *c = ONE(Coloured, N, now | 1, next);
     step s = STEP(Coloured, c);
     Coloured *device = dc_device_ptr(s.mirror);
-    s.copies[0].to = TWIN(s.mirror, c->next);
-    s.copies[0].from = TWIN(s.mirror, now);
-    s.copies[0].bytes = N * sizeof(int);
+    const uintptr_t twin = (uintptr_t)dc_device_address(s.mirror, (void *)next);
+    uintptr_t *stored = store_in(&s, &device->next, sizeof *stored);
     cudaGraphExec_t graph = run_once_and_capture(&s);
-    for (uintptr_t tag = 1; tag < 3; tag++) {
-        fill_ints(now, N, (int)tag);
-        launch(&s, graph);
+    for (uintptr_t tag = 0; tag < 4; tag++) {
+        const uintptr_t from_host = tag << 62 | tag, from_kernel = (3 - tag) << 48 | (3 - tag);
+        c->now = now | from_host;
+        POKE(*stored, twin | from_kernel);
+        if (tag == 2)
+            ASSERT_OK(queue_step(&s));
+        else
+            launch(&s, graph);
         ASSERT_OK(dc_wait(s.mirror));
-        ASSERT_INTS(c->next, N, (int)tag);
-        ck_assert_uint_eq((uintptr_t)PEEK(device->now), (uintptr_t)TWIN(s.mirror, now) | tag);
-        c->now = (int *)((uintptr_t)now | (tag + 1));
-        launch(&s, graph);
-        ASSERT_FAILS(dc_wait(s.mirror), DC_ERR_SHAPE, "Coloured.now");
-        graph = run_once_and_capture(&s);
+        ck_assert_uint_eq(PEEK(device->now),
+                          (uintptr_t)dc_device_address(s.mirror, (void *)now) | from_host);
+        ck_assert_uint_eq(c->now, now | from_host);
+        ck_assert_uint_eq(c->next, next | from_kernel);
     }
+}
+
+TEST_EACH(tag_that_a_count_reads_holds_a_launch_back, calls)
+{
+    Measured *m = ONE(Measured, (uintptr_t)source_ints(N, 0) | (uintptr_t)N << 48, 0);
+    const uintptr_t before = m->values;
+    step s = STEP(Measured, m);
+    Measured *device = dc_device_ptr(s.mirror);
+    uintptr_t *stored = store_in(&s, &device->values, sizeof *stored);
+    cudaGraphExec_t graph = run_once_and_capture(&s);
+    launch(&s, graph);
+    ASSERT_OK(dc_wait(s.mirror));
+    POKE(*stored, PEEK(*stored) + ((uintptr_t)1 << 48));
+    launch(&s, graph);
+    ASSERT_FAILS(dc_wait(s.mirror), DC_ERR_SHAPE, "Measured.values");
+    ck_assert_uint_eq(m->values, before);
 }

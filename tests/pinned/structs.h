@@ -3,6 +3,8 @@
 
 #include "specimens.h"
 
+#include <stdint.h>
+
 typedef struct {
     int step, n;
     int *now DC_COUNT(n);
@@ -53,8 +55,13 @@ typedef struct {
 
 typedef struct {
     int n;
-    int *now DC_COUNT(n) DC_TAGGED(3);
-    int *next DC_COUNT(n);
+    uintptr_t now DC_COUNT(n) DC_AS(int) DC_TAGGED(0xffff000000000003);
+    uintptr_t next DC_COUNT(n) DC_AS(int) DC_TAGGED(0xffff000000000003);
 } Coloured;
+
+typedef struct {
+    uintptr_t values DC_COUNT(values >> 48) DC_AS(int) DC_TAGGED(0xffff000000000000);
+    int total;
+} Measured;
 
 #endif

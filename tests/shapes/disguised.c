@@ -110,6 +110,35 @@ static const struct {
      : ways[_i].way == RANGE ? dc_to_host_range(mirror, &(lvalue), sizeof(lvalue))                 \
                              : dc_fetch(mirror, DC_PART(lvalue)))
 
+#define SEND_OUT(mirror, lvalue)                                                                   \
+    (ways[_i].way == WHOLE   ? dc_update_device(mirror)                                            \
+     : ways[_i].way == RANGE ? dc_update_device_range(mirror, &(lvalue), sizeof(lvalue))           \
+                             : dc_send(mirror, DC_PART(lvalue)))
+
+WAY_TEST(resident_pointer_is_sent_if_the_host_changes_only_its_tag)
+{
+    int *values = source_ints(4, 10);
+    Settled *s = ONE(Settled, 4, WITH_TAG(values, 1));
+    dc_mirror *mirror = WAY_MIRROR(Settled, s);
+    Settled *device = dc_device_ptr(mirror);
+    int *twin = dc_device_address(mirror, values);
+    poke_ints(twin, 4, 70);
+    for (unsigned step = 1; step < 3; step++) {
+        s->values = WITH_TAG(values, STAMP(step, 2));
+        ASSERT_OK(SEND_OUT(mirror, *s));
+        ck_assert_ptr_eq(PEEK(device->values), WITH_TAG(twin, STAMP(step, 2)));
+        POKE(device->values, WITH_TAG(twin, 3));
+        ASSERT_OK(SEND_OUT(mirror, *s));
+        ck_assert_ptr_eq(PEEK(device->values), WITH_TAG(twin, 3));
+        ASSERT_DEVICE_INTS(twin, 4, 70);
+    }
+    ASSERT_OK(BRING_BACK(mirror, *s));
+    ck_assert_ptr_eq(s->values, WITH_TAG(values, 3));
+    s->values = values;
+    ASSERT_OK(dc_send(mirror, DC_PART(s->values)));
+    ck_assert_ptr_eq(PEEK(device->values), twin);
+}
+
 WAY_TEST(kernel_swaps_tagged_pointers)
 {
     Stamped *s = new_stamped();
@@ -279,6 +308,19 @@ TEST(host_may_change_the_flag)
         ASSERT_INTS(followed->values, 4, 60);
         ck_assert_ptr_eq(raw->values, ELSEWHERE + by_part);
     }
+}
+
+TEST(flag_is_not_sent_without_its_pointer)
+{
+    Ladder *ladder = new_ladder();
+    dc_mirror *mirror = mirror_of(DC_ROOT(Ladder, ladder, 1), NULL);
+    for (int i = 0; i < 2; i++) {
+        Placed *level = &ladder->levels[i];
+        level->where ^= 1;
+        ASSERT_FAILS(dc_send(mirror, DC_PART(level->where)), DC_ERR_SHAPE, "values");
+        level->where ^= 1;
+    }
+    ASSERT_OK(dc_to_host(mirror));
 }
 
 TEST(raw_pointer_into_the_arena_is_not_moved_by_a_new_layout)

@@ -21,6 +21,11 @@ typedef struct {
     int *inbox DC_COUNT(m);
 } Stamped;
 
+typedef struct {
+    int n;
+    int *values DC_COUNT(n) DC_TAGGED(VERSION | 3) DC_RESIDENT;
+} Settled;
+
 typedef struct __attribute__((packed)) {
     char lead;
     int *one DC_ONE DC_TAGGED(VERSION | 3);
