@@ -44,7 +44,7 @@ static inline unsigned dci_count_bits(uint64_t bits)
     return (unsigned)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fu) * 0x0101010101010101u >> 56);
 }
 
-/* The lowest `width` bits, over and over. `width` is a power of two, up to 64. */
+/* The lowest `width` bits, over and over. `width` is from 1 to 64. */
 static inline uint64_t dci_repeat_bits(uint64_t bits, uint64_t width)
 {
     for (; width < 64; width *= 2)
@@ -73,6 +73,14 @@ static inline void dci_read_ahead(const void *at)
 {
     enum { DISTANCE = 2048 };
     __builtin_prefetch((const void *)((uintptr_t)at + DISTANCE));
+}
+
+/* The same for each cache line of these bytes. */
+static inline void dci_read_all_ahead(const void *at, size_t bytes)
+{
+    enum { LINE = 64 };
+    for (size_t line = 0; line < bytes; line += LINE)
+        dci_read_ahead((const void *)((uintptr_t)at + line));
 }
 
 /* A slot may be misaligned, and has some other pointer type. */

@@ -18,6 +18,7 @@ __attribute__((target("avx2"))) static void *stream_avx2(void *to, const void *f
     if (at)
         memcpy(out, in, at);
     for (; at + LINE <= bytes; at += LINE) {
+        dci_read_ahead(in + at);
         __m256i low = _mm256_loadu_si256((const __m256i *)(in + at));
         __m256i high = _mm256_loadu_si256((const __m256i *)(in + at + LINE / 2));
         _mm256_stream_si256((__m256i *)(out + at), low);

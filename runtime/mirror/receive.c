@@ -26,6 +26,22 @@ typedef struct {
     atomic_bool pointers_differ, counts_differ, scratch_differs;
 } receiving;
 
+/* Moves the cursor past the slots of its tile that hold what they held. `bytes` is where offset 0
+ * would be read. */
+static inline void skip_unchanged(dci_slot_cursor *at, uintptr_t bytes, uint64_t base)
+{
+    const uintptr_t tile = bytes + at->tile_start;
+    dci_slot *slot = at->next;
+    for (; slot < at->end; slot++) {
+        const void *word = (const void *)(tile + (*slot & DCI_SLOT_POSITION));
+        dci_read_ahead(slot);
+        dci_read_ahead(word);
+        if (dci_load_address(word) != dci_slot_value(*slot, base))
+            break;
+    }
+    at->next = slot;
+}
+
 static void compare_part(void *state, size_t part, int thread)
 {
     (void)thread;
@@ -39,7 +55,7 @@ static void compare_part(void *state, size_t part, int thread)
     if (r->pointers_differ)
         return;
     for (dci_slot_cursor at = dci_slots_from(&record->slots, from, dci_min(to, last));
-         dci_next_slot(&at);) {
+         dci_next_slot(&at); skip_unchanged(&at, bytes, base)) {
         const uint64_t changed =
             dci_load_address((const void *)(bytes + at.offset)) ^ dci_slot_value(*at.slot, base);
         if (!changed || !(changed & ~dci_tag_mask_at(&record->slots, at.offset)) ||

@@ -22,14 +22,17 @@ typedef struct {
 } sweep;
 
 /* `*hint` is a piece that the slot may point into, or the one before that. */
-static uintptr_t host_value_of(const dci_layout *layout, dci_slot slot, const dci_piece **hint)
+static inline uintptr_t host_value_of(const dci_layout *layout, dci_slot slot, const dci_piece **hint)
 {
     const uint64_t target = (uint64_t)dci_slot_target(slot);
+    const dci_piece *next = *hint + 1;
     if (!(slot & DCI_SLOT_POINTS))
         return 0;
-    for (const dci_piece *p = *hint; p <= *hint + 1 && p < dci_pieces_end(layout); p++)
-        if (target - p->offset < dci_piece_bytes(p))
-            return dci_source_in(*hint = p, target);
+    dci_read_ahead(next);
+    if (next < dci_pieces_end(layout) && target - next->offset < dci_piece_bytes(next))
+        return dci_source_in(*hint = next, target);
+    if (next <= dci_pieces_end(layout) && target - (*hint)->offset < dci_piece_bytes(*hint))
+        return dci_source_in(*hint, target);
     *hint = dci_piece_from(layout, target);
     return dci_source_at(layout, target);
 }
@@ -41,12 +44,29 @@ static bool is_vector_end(const dci_catalog *catalog, const dci_slot *slot)
 }
 
 /* An empty vector may have any address, since nothing is written there. */
-static bool is_same_vector(const dci_layout *layout, dci_slot data, dci_slot end, const void *host,
+static inline bool is_same_vector(const dci_layout *layout, dci_slot data, dci_slot end, const void *host,
                            const dci_piece **hint)
 {
     const uint64_t bytes = (uint64_t)(dci_slot_target(end) - dci_slot_target(data));
     return dci_vector_bytes(host) == bytes &&
            (!bytes || dci_load_address(host) == host_value_of(layout, data, hint));
+}
+
+/* Moves the cursor past the vectors that come next in its tile, as long as they are the same. */
+static void skip_same_vectors(const dci_revision *r, dci_slot_cursor *at, uintptr_t host, const dci_piece **hint)
+{
+    const dci_piece *piece = *hint;
+    dci_slot *slot = at->next;
+    for (; at->end - slot >= 3; slot += 3) {
+        const void *vector = (const void *)(host + at->tile_start + (*slot & DCI_SLOT_POSITION));
+        dci_read_ahead(slot);
+        dci_read_ahead(vector);
+        if (*slot & DCI_SLOT_KIND || !is_vector_end(r->host.catalog, slot + 1) || !is_vector_end(r->host.catalog, slot + 2) ||
+            !is_same_vector(&r->record->layout, slot[0], slot[1], vector, &piece))
+            break;
+    }
+    at->next = slot;
+    *hint = piece;
 }
 
 static bool are_same_slots(const dci_revision *r, dci_range offsets, uintptr_t host,
@@ -55,7 +75,7 @@ static bool are_same_slots(const dci_revision *r, dci_range offsets, uintptr_t h
     const dci_record *record = r->record;
     const dci_catalog *catalog = r->host.catalog;
     for (dci_slot_cursor at = dci_slots_from(&record->slots, offsets.from, offsets.to);
-         dci_next_slot(&at);) {
+         dci_next_slot(&at); skip_same_vectors(r, &at, host, hint)) {
         if (*at.slot & DCI_SLOT_STAYS || is_vector_end(catalog, at.slot))
             continue;
         const void *word = (const void *)(host + at.offset);

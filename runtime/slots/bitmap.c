@@ -160,11 +160,14 @@ static inline void add_elements(writer *w, elements e)
  const masks one = masks_of(form);
         pending_bits p = w->pending;
         uint64_t offset = e.offset;
-        /* Elements that fill a word of the bitmap evenly take one mask for all of that. */
-        const bool repeats = dci_is_power_of_two(size) && e.count * size >= DCI_BITMAP_WORD_BYTES;
-        if (repeats) {
-            const masks all = {dci_repeat_bits(one.slots, size / 8), dci_repeat_bits(one.hosts, size / 8), dci_repeat_bits(one.ends, size / 8)};
-            for (; end - offset >= DCI_BITMAP_WORD_BYTES; offset += DCI_BITMAP_WORD_BYTES)
+        /* As many elements as a word of the bitmap holds take one mask together. */
+        if (e.count * size >= DCI_BITMAP_WORD_BYTES) {
+            const uint64_t step = DCI_BITMAP_WORD_BYTES / size * size;
+            const uint64_t used = UINT64_MAX >> (64 - step / 8);
+            const masks all = {dci_repeat_bits(one.slots, size / 8) & used,
+                               dci_repeat_bits(one.hosts, size / 8) & used,
+                               dci_repeat_bits(one.ends, size / 8) & used};
+            for (; end - offset >= step; offset += step)
                 add_masks(w->bitmap, &p, offset, all);
         }
         for (; offset < end; offset += size)

@@ -3,9 +3,7 @@
  * merges in the slots that have notes. */
 #include "slots.h"
 
-#include <assert.h>
-
-enum { PARALLEL_SLOTS = 16384, GROUP_TILES = 8, AHEAD = 32 };
+enum { PARALLEL_SLOTS = 16384, GROUP_TILES = 8, AHEAD = 32, TILE_SLOTS = DCI_TILE_BYTES / 8 };
 
 typedef struct {
     dci_slot_table *table;
@@ -93,64 +91,119 @@ static bool is_vector_end(const lister *l, uint64_t offset)
     return load_word(l->bitmap->ends, offset / DCI_BITMAP_WORD_BYTES) >> offset / 8 % 64 & 1;
 }
 
-/* Each end follows from the slot before it, unless that lies in another tile. */
-static void translate_ends(const lister *l, size_t tile, dci_slot *slots, size_t count,
-                           const uint64_t *sizes)
+/* The slots that the bitmap has in one tile, on their way to the table. A vector is one entry, since
+ * its two ends follow from its data and its size. */
+typedef struct {
+    size_t count;
+    dci_slot slots[TILE_SLOTS];
+    uintptr_t values[TILE_SLOTS];
+    uint64_t vector_bytes[TILE_SLOTS]; /* or NO_VECTOR. Only if the bitmap has `ends` */
+} entries;
+
+#define NO_VECTOR UINT64_MAX
+
+static uint64_t ends_in(const dci_slot_bitmap *bitmap, size_t word)
 {
-    const dci_slot position = DCI_SLOT_POSITION;
-    for (size_t i = 0; i < count; i++) {
-        if ((slots[i] & DCI_SLOT_KIND) != DCI_SLOT_SECTION)
-            continue;
-        const uint64_t offset = (uint64_t)tile << DCI_TILE_BITS | (slots[i] & position);
-        if (!i || (slots[i - 1] & position) + sizeof(void *) != (slots[i] & position))
-            slots[i] |= translate_end(
+    return load_word(bitmap->ends, word) & load_word(bitmap->followed, word);
+}
+
+/* The bits of the word at which a vector starts that has all three slots in this tile. */
+static uint64_t vectors_in(const dci_slot_bitmap *bitmap, size_t word)
+{
+    const uint64_t ends = ends_in(bitmap, word);
+    const uint64_t next = (word + 1) % DCI_TILE_WORDS ? ends_in(bitmap, word + 1) : 0;
+    return load_word(bitmap->followed, word) & ~ends & (ends >> 1 | next << 63) &
+           (ends >> 2 | next << 62);
+}
+
+/* Settles the word's entries whose values say nothing: DC_HOST slots, and ends that lie apart from
+ * their data. `listed` has the bits of all its entries, which are the last so far. */
+static void settle_unusual(const lister *l, entries *e, size_t word, uint64_t listed)
+{
+    const uint64_t hosts = listed & ~load_word(l->bitmap->followed, word);
+    for (uint64_t bits = hosts | (listed & ends_in(l->bitmap, word)); bits; bits &= bits - 1) {
+        const unsigned bit = (unsigned)__builtin_ctzll(bits);
+        const uint64_t offset = word * DCI_BITMAP_WORD_BYTES + bit * sizeof(void *);
+        const size_t i = e->count - dci_count_bits(listed >> bit);
+        e->values[i] = 0;
+        if (hosts >> bit & 1)
+            e->slots[i] |= DCI_SLOT_HOST;
+        else
+            e->slots[i] |= translate_end(
                 l, offset,
                 is_vector_end(l, offset - sizeof(void *)) ? DCI_VECTOR_CAPACITY : DCI_VECTOR_END);
-        else if ((slots[i - 1] & DCI_SLOT_KIND) == DCI_SLOT_SECTION)
-            slots[i] = slots[i - 1] + sizeof(void *);
-        else
-            slots[i] |= dci_vector_end(l->layout, slots[i - 1], sizes[i]);
     }
 }
 
-/* Writes the slots that the bitmap has in this tile, and gives their number. */
-static size_t translate_bits(const lister *l, size_t tile, dci_slot *slots)
+/* `has_vectors` is a constant, and the compiler makes a loop for each case. */
+static inline __attribute__((always_inline)) void read_entries(const lister *l, size_t tile,
+                                                               entries *e, bool has_vectors)
 {
-    const _Atomic uint64_t *followed_words = l->bitmap->followed, *host_words = l->bitmap->host;
     const dci_piece *piece = dci_piece_from(l->layout, (uint64_t)tile << DCI_TILE_BITS);
     const dci_piece *last = dci_pieces_end(l->layout);
-    const uintptr_t packed = (uintptr_t)l->packed;
-    uintptr_t values[DCI_TILE_BYTES / 8], base = 0;
-    uint64_t piece_end = 0, sizes[DCI_TILE_BYTES / 8];
+    uintptr_t base = (uintptr_t)l->packed; /* where offset 0 would be read */
+    uint64_t piece_end = l->packed ? UINT64_MAX : 0, vectors = 0;
     size_t count = 0;
     for (size_t word = tile * DCI_TILE_WORDS; word < (tile + 1) * DCI_TILE_WORDS; word++) {
-        const uint64_t followed = load_word(followed_words, word),
-                       ends = load_word(l->bitmap->ends, word);
-        for (uint64_t bits = followed | load_word(host_words, word); bits; bits &= bits - 1) {
-            uint64_t offset = word * DCI_BITMAP_WORD_BYTES + (uint64_t)__builtin_ctzll(bits) * 8;
+        const uint64_t start = word * DCI_BITMAP_WORD_BYTES;
+        uint64_t listed = load_word(l->bitmap->followed, word) | load_word(l->bitmap->host, word);
+        if (has_vectors) {
+            listed &= ~(vectors >> 63 | vectors >> 62);
+            vectors = vectors_in(l->bitmap, word);
+            listed &= ~(vectors << 1 | vectors << 2);
+        }
+        if (listed && piece_end > start + DCI_BITMAP_WORD_BYTES)
+            dci_read_all_ahead((const void *)(base + start), DCI_BITMAP_WORD_BYTES);
+        for (uint64_t bits = listed; bits; bits &= bits - 1, count++) {
+            const uint64_t offset = start + (unsigned)__builtin_ctzll(bits) * sizeof(void *);
             for (; piece_end <= offset; piece++) {
                 piece_end = dci_piece_end(piece);
-                base = packed ? packed : dci_source_in(piece, 0);
-                if (!packed && piece + AHEAD < last)
+                base = dci_source_in(piece, 0);
+                dci_read_ahead(piece);
+                if (piece + AHEAD < last)
                     __builtin_prefetch((const void *)piece[AHEAD].source);
             }
-            if (piece_end - offset > DCI_BITMAP_WORD_BYTES)
-                dci_read_ahead((const void *)(base + offset));
-            if (ends & bits & -bits) {
-                sizes[count] = dci_vector_bytes((const void *)(base + offset - sizeof(void *)));
-                values[count] = 0;
-                slots[count++] = (offset & DCI_SLOT_POSITION) | DCI_SLOT_SECTION;
-                continue;
-            }
-            bool host = host_words && !(followed & bits & -bits);
-            values[count] = host ? 0 : dci_load_address((const void *)(base + offset));
-            slots[count++] = (offset & DCI_SLOT_POSITION) | (host ? DCI_SLOT_HOST : 0);
+            const void *view = (const void *)(base + offset);
+            e->slots[count] = offset & DCI_SLOT_POSITION;
+            e->values[count] = dci_load_address(view);
+            if (has_vectors)
+                e->vector_bytes[count] = vectors & bits & -bits
+                                             ? dci_min(dci_vector_bytes(view), DCI_MAX_BYTES)
+                                             : NO_VECTOR;
         }
+        e->count = count;
+        if (has_vectors || l->bitmap->host)
+            settle_unusual(l, e, word, listed);
     }
-    dci_translate_all(l->layout, values, count, slots);
-    if (l->bitmap->ends)
-        translate_ends(l, tile, slots, count, sizes);
-    return count;
+}
+
+static inline uint64_t points(dci_slot slot)
+{
+    return (slot & DCI_SLOT_POINTS) != 0;
+}
+
+/* Writes the slots that the bitmap has in this tile, and gives how many of them are not NULL. */
+static inline __attribute__((always_inline)) uint64_t
+translate_bits(const lister *l, size_t tile, dci_slot *out, bool has_vectors)
+{
+    const dci_layout *layout = l->layout;
+    entries e;
+    read_entries(l, tile, &e, has_vectors);
+    dci_translate_all(layout, e.values, e.count, e.slots);
+    uint64_t pointers = 0;
+    for (size_t i = 0; i < e.count; i++) {
+        const dci_slot slot = e.slots[i];
+        dci_read_ahead(out);
+        *out++ = slot;
+        pointers += points(slot);
+        if (!has_vectors || e.vector_bytes[i] == NO_VECTOR)
+            continue;
+        const dci_slot end = dci_vector_end(layout, slot, e.vector_bytes[i]);
+        *out++ = end + (slot & DCI_SLOT_POSITION) + dci_vector_offset(DCI_VECTOR_END);
+        *out++ = end + (slot & DCI_SLOT_POSITION) + dci_vector_offset(DCI_VECTOR_CAPACITY);
+        pointers += 2 * points(end);
+    }
+    return pointers;
 }
 
 static dci_slot translate_note(const lister *l, dci_note note)
@@ -165,16 +218,20 @@ static dci_slot translate_note(const lister *l, dci_note note)
            dci_translate(l->layout, dci_load_address(view_at(l, note.at)) & ~tag_mask, note.shift);
 }
 
-/* The first `from_bits` of the `count` slots are in order. Merges the notes in, from the back. */
-static void merge_notes(const lister *l, dci_slot *slots, size_t from_bits, size_t count,
-                        size_t first_note)
+/* The first `from_bits` of the `count` slots are in order. Merges the notes in, from the back, and
+ * gives how many of those are not NULL. */
+static uint64_t merge_notes(const lister *l, dci_slot *slots, size_t from_bits, size_t count,
+                            size_t first_note)
 {
+    uint64_t pointers = 0;
     while (from_bits < count) {
         dci_note note = l->notes->data[first_note + (count - from_bits) - 1];
         bool bit_is_later =
             from_bits && (slots[from_bits - 1] & DCI_SLOT_POSITION) > (note.at & DCI_SLOT_POSITION);
         slots[--count] = bit_is_later ? slots[--from_bits] : translate_note(l, note);
+        pointers += bit_is_later ? 0 : points(slots[count]);
     }
+    return pointers;
 }
 
 static void fill_group(void *state, size_t group, int thread)
@@ -190,11 +247,11 @@ static void fill_group(void *state, size_t group, int thread)
         size_t count = table->tiles[tile + 1] - table->tiles[tile], first_note = note;
         while (note < l->notes->count && l->notes->data[note].at >> DCI_TILE_BITS == tile)
             note++;
-        size_t from_bits = note - first_note < count ? translate_bits(l, tile, slots) : 0;
-        assert(from_bits + (note - first_note) == count);
-        merge_notes(l, slots, from_bits, count, first_note);
-        for (size_t i = 0; i < count; i++)
-            pointers += (slots[i] & DCI_SLOT_POINTS) != 0;
+        const size_t from_bits = count - (note - first_note);
+        if (from_bits)
+            pointers += l->bitmap->ends ? translate_bits(l, tile, slots, true)
+                                        : translate_bits(l, tile, slots, false);
+        pointers += merge_notes(l, slots, from_bits, count, first_note);
     }
     if (pointers)
         l->pointers += pointers;
@@ -217,6 +274,7 @@ static bool list(lister *l, size_t tile_count)
     dci_parallel(dci_threads_for(l->bitmap->request->options->threads, count, PARALLEL_SLOTS),
                  dci_divide_up(tile_count, GROUP_TILES), fill_group, l);
     table->pointers = l->pointers;
+    table->has_only_words = !l->notes->count;
     DCI_EACH (note, l->notes)
         if (!dci_add_tag_mask(table, note->at,
                               dci_noted_tag_mask(l->bitmap->request->catalog, note)))

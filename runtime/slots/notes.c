@@ -14,13 +14,6 @@ dci_slot dci_slot_for_note(dci_note note)
     return kind | left_behind | (note.in_union ? DCI_SLOT_IN_UNION : 0);
 }
 
-dci_slot dci_vector_end(const dci_layout *layout, dci_slot data, uint64_t bytes)
-{
-    const uint64_t start = (uint64_t)dci_slot_target(data);
-    const bool is_inside = data & DCI_SLOT_POINTS && bytes <= layout->scratch_start - start;
-    return DCI_SLOT_SECTION | (is_inside ? dci_slot_to((int64_t)(start + bytes)) : 0);
-}
-
 typedef struct {
     dci_notes *notes;
     const dci_layout *layout;

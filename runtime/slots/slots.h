@@ -14,9 +14,15 @@ bool dci_settle_notes(dci_notes *notes, const dci_layout *layout, uintptr_t base
                       const dci_options *options);
 /* The slot's kind and flags, without its position or target. */
 dci_slot dci_slot_for_note(dci_note note);
+
 /* The slot for either end of a vector whose elements take `bytes`, without its position. It is NULL
  * if that is garbage, as in an optional that is not engaged. */
-dci_slot dci_vector_end(const dci_layout *layout, dci_slot data, uint64_t bytes);
+static inline dci_slot dci_vector_end(const dci_layout *layout, dci_slot data, uint64_t bytes)
+{
+    const uint64_t start = (uint64_t)dci_slot_target(data);
+    const bool is_inside = data & DCI_SLOT_POINTS && bytes <= layout->scratch_start - start;
+    return DCI_SLOT_SECTION | (is_inside ? dci_slot_to((int64_t)(start + bytes)) : 0);
+}
 
 /* ---- list.c ---- */
 

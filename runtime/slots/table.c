@@ -76,6 +76,13 @@ bool dci_next_tile(dci_slot_cursor *cursor)
     return cursor->next != cursor->end;
 }
 
+bool dci_is_all_slots(const dci_slot_table *table, uint64_t offset)
+{
+    return table->has_only_words &&
+           offset >> DCI_TILE_BITS < table->tile_count &&
+           tile_of(table, offset).count == DCI_TILE_BYTES / sizeof(void *);
+}
+
 dci_slot *dci_slot_at(const dci_slot_table *table, uint64_t offset)
 {
     if (offset >> DCI_TILE_BITS >= table->tile_count)
@@ -144,6 +151,7 @@ static void exchange(dci_slot_table *table, dci_slot_change *change)
         memmove(at + 1, at, (size_t)(tile->data + tile->count++ - at) * sizeof *at);
         *at = slot;
     }
+    table->has_only_words &= old && !dci_is_left_behind(slot) && !change->tag_mask;
     table->pointers += change->is_slot && slot & DCI_SLOT_POINTS;
     table->pointers -= (before & DCI_SLOT_POINTS) != 0;
     change->slot = before;

@@ -19,6 +19,7 @@ typedef struct {
     uint64_t pointers; /* slots that are not NULL */
     dci_ordered tag_masks; /* by offset. A slot's word says nothing of its tag, which is data */
     bool has_bare_tags; /* in place of those: the source is an image, whose slots hold only tags */
+    bool has_only_words; /* each slot is known to be one aligned word, with no tag */
 } dci_slot_table;
 
 /* Room for `count` slots in a copy of `bytes`; neither array is filled. False if no memory. */
@@ -74,6 +75,10 @@ static inline uint64_t dci_slot_end(const dci_slot_cursor *cursor)
 {
     return cursor->offset + dci_slot_bytes(*cursor->slot);
 }
+
+/* Whether the tile that holds this offset is known to be nothing but slots, as in an array of
+ * pointers or of vectors. */
+bool dci_is_all_slots(const dci_slot_table *table, uint64_t offset);
 
 /* The slot that starts at this offset, or NULL. */
 dci_slot *dci_slot_at(const dci_slot_table *table, uint64_t offset);

@@ -11,6 +11,8 @@
 
 enum { PARALLEL_BYTES = 1 << 20, PART_BYTES = 8 * DCI_TILE_BYTES, LARGE_PIECE = 1024 };
 
+static const char zeros[DCI_TILE_BYTES];
+
 /* A range of a copy, in parts that start on multiples of PART_BYTES. */
 typedef struct {
     const dci_packing *packing;
@@ -67,13 +69,15 @@ void dci_write_slots(const dci_packing *packing, dci_range range, char *out)
 static const dci_piece *assemble(const dci_packing *packing, dci_copier *copy,
                                  const dci_piece *piece, uint64_t from, uint64_t to, char *out)
 {
-    enum { AHEAD = 16 };
+    enum { AHEAD = 48, LINE = 64 };
     const dci_piece *last = dci_pieces_end(packing->layout);
     const unsigned moving = packing->moving;
     for (; piece < last && piece->offset < to; piece++) {
         dci_read_ahead(piece);
-        if (piece + AHEAD < last)
+        if (piece + AHEAD < last) {
             __builtin_prefetch((const void *)piece[AHEAD].source);
+            __builtin_prefetch((const void *)(piece[AHEAD].source + LINE));
+        }
         uint64_t start = dci_max(piece->offset, from), end = dci_min(dci_piece_end(piece), to);
         if (dci_piece_flags(piece) & moving)
             copy(out + (start - from), (const void *)dci_source_in(piece, start), end - start);
@@ -87,7 +91,6 @@ static const dci_piece *assemble(const dci_packing *packing, dci_copier *copy,
 static const dci_piece *stream_pieces(const dci_packing *packing, dci_copier *copy,
                                       const dci_piece *piece, uint64_t from, uint64_t to, char *out)
 {
-    static const char zeros[DCI_TILE_BYTES];
     const dci_piece *last = dci_pieces_end(packing->layout);
     for (uint64_t at = from, end; at < to; at = end) {
         bool inside = piece < last && piece->offset <= at;
@@ -107,7 +110,13 @@ void dci_pack_part(const dci_packing *packing, dci_copiers copiers, dci_range ra
     const dci_piece *piece = dci_piece_from(packing->layout, from),
                     *last = dci_pieces_end(packing->layout);
     for (uint64_t end; from < to; out += end - from, from = end) {
-        end = dci_min(from + DCI_TILE_BYTES, to);
+        end = dci_min(dci_round_up(from + 1, DCI_TILE_BYTES), to);
+        /* Bytes that a relocation will overwrite need not be read. */
+        if (packing->filling == DCI_SLOTS_LATER && dci_is_all_slots(packing->table, from)) {
+            copiers.stream(out, zeros, end - from);
+            piece = dci_piece_from(packing->layout, end);
+            continue;
+        }
         dci_slot_cursor slots = {0};
         if (packing->filling != DCI_SLOTS_LATER)
             slots = dci_slots_over(packing->table, from, end);
@@ -177,15 +186,12 @@ static void put_back_tags(const job *j, const dci_piece *piece, dci_range range)
     }
 }
 
-static void unpack_part(void *state, size_t part, int thread)
+static void unpack_range(const job *j, uint64_t from, uint64_t to)
 {
-    (void)thread;
     enum { AHEAD = 16 };
-    const job *j = state;
     const dci_layout *layout = j->packing->layout;
     const unsigned moving = j->packing->moving;
     const bool has_tags = j->packing->table->tag_masks.count;
-    const uint64_t from = part_start(j, part), to = part_start(j, part + 1);
     uint64_t at = from;
     const dci_piece *last = dci_pieces_end(layout);
     dci_slot_cursor slots = dci_slots_over(j->packing->table, at, to);
@@ -206,6 +212,18 @@ static void unpack_part(void *state, size_t part, int thread)
         }
         put_back(j, piece, at, end);
     }
+}
+
+static void unpack_part(void *state, size_t part, int thread)
+{
+    (void)thread;
+    const job *j = state;
+    uint64_t from = part_start(j, part);
+    const uint64_t to = part_start(j, part + 1);
+    while (from < to && dci_is_all_slots(j->packing->table, from))
+        from = dci_round_up(from + 1, DCI_TILE_BYTES);
+    if (from < to)
+        unpack_range(j, from, to);
     dci_finish_streaming();
 }
 

@@ -7,7 +7,7 @@
 #include "slots/table.h"
 
 typedef enum {
-    DCI_SLOTS_LATER,     /* as in the source, for a relocation to overwrite */
+    DCI_SLOTS_LATER,     /* anything, for a relocation to overwrite */
     DCI_SLOTS_RELOCATED, /* for a copy at `base` */
     DCI_SLOTS_CLONED,    /* the same, but a DC_HOST pointer keeps its value */
     DCI_SLOTS_ZEROED,
