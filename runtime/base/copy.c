@@ -3,6 +3,7 @@
 #include "parallel.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -17,6 +18,7 @@ __attribute__((target("avx2"))) static void *stream_avx2(void *to, const void *f
     size_t at = dci_min(bytes, -(uintptr_t)out % LINE);
     if (at)
         memcpy(out, in, at);
+#pragma GCC unroll 4
     for (; at + LINE <= bytes; at += LINE) {
         dci_read_ahead(in + at);
         __m256i low = _mm256_loadu_si256((const __m256i *)(in + at));
@@ -61,6 +63,20 @@ dci_copiers dci_copiers_for(uint64_t total)
         copiers.small = small_avx512;
 #endif
     return copiers;
+}
+
+bool dci_device_reads_cache(uint64_t bytes)
+{
+#if defined __x86_64__ && defined _SC_LEVEL3_CACHE_SIZE
+    /* Only on Intel's do all cores share all of it. Asking may take a trip to the hypervisor. */
+    static _Atomic long known = -1;
+    if (known < 0)
+        known = __builtin_cpu_is("intel") ? labs(sysconf(_SC_LEVEL3_CACHE_SIZE)) : 0;
+    return bytes <= (uint64_t)known / 2;
+#else
+    (void)bytes;
+    return false;
+#endif
 }
 
 void dci_finish_streaming(void)

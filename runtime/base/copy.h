@@ -18,6 +18,9 @@ typedef struct {
  * makes both memcpy. */
 dci_copiers dci_copiers_for(uint64_t total);
 void dci_finish_streaming(void);
+/* Whether buffers of this size that are filled again and again stay in the processor's last cache,
+ * where the device's reads find them. Streaming would only send them through memory. */
+bool dci_device_reads_cache(uint64_t bytes);
 
 void dci_copy_in_parallel(void *to, const void *from, size_t bytes, int threads);
 /* Copies `count` runs of `run` bytes, which start a step apart on each side. */

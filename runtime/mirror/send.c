@@ -24,13 +24,14 @@ static void fill(const dci_transfer *transfer, dci_range range, char *out)
 {
     const sending *s = (const sending *)transfer;
     const dci_slot_table *table = s->packing.table;
+    const dci_copiers copiers = {transfer->fills_cache ? memcpy : s->copiers.stream, s->copiers.small};
     uint64_t data = dci_max(range.from, dci_min(s->table_room, range.to));
     uint64_t padding = dci_max(range.from, dci_min(dci_table_bytes(table), data));
     if (range.from < padding)
-        s->copiers.stream(out, (const char *)table->tiles + range.from, padding - range.from);
+        copiers.stream(out, (const char *)table->tiles + range.from, padding - range.from);
     memset(out + (padding - range.from), 0, data - padding);
     if (data < range.to)
-        dci_pack_part(&s->packing, s->copiers,
+        dci_pack_part(&s->packing, copiers,
                       (dci_range){data - s->table_room, range.to - s->table_room},
                       out + (data - range.from));
     dci_finish_streaming();

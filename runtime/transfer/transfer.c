@@ -7,6 +7,7 @@
  * and many small ones are moved by one kernel, which reads the pinned buffer itself. */
 #include "transfer.h"
 
+#include "base/copy.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/parallel.h"
@@ -213,6 +214,7 @@ dc_status dci_send(dci_transfer *t, dci_timing timing)
         return t->prepare ? t->prepare(t) : DC_OK;
     DCI_TRY(choose_buffers(t, DCI_HOST_WRITES));
     log_route(t);
+    t->fills_cache = !t->whole && dci_device_reads_cache(DCI_BUFFERS * t->chunk_bytes);
     uint64_t bytes = t->range.to - t->range.from;
     pipeline p = {.t = t,
                   .buffers = t->whole ? t->whole : t->staging->buffers,

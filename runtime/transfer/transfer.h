@@ -24,6 +24,7 @@ struct dci_transfer {
     /* The engine's choice: one buffer for all of the range, or else chunks of this size. */
     dci_buffer *whole;
     size_t chunk_bytes;
+    bool fills_cache; /* `fill` should not stream past the cache */
 };
 
 /* Returns when the last copy is queued. With DCI_WAIT, the caller goes on to wait for it. */
