@@ -9,14 +9,16 @@
 /* The fast paths. Each gives the same copy as the general path beside it, which tests check by
  * turning it off. */
 typedef enum {
-    DCI_FAST_ROWS = 1,    /* walk/fast/rows.c */
-    DCI_FAST_NODES = 2,   /* walk/fast/nodes.c */
-    DCI_FAST_RUNS = 4,    /* base/runs.c */
-    DCI_FAST_BLOCKS = 8,  /* place_alike in layout/place.c */
-    DCI_FAST_INDEX = 16,  /* layout/index.c */
-    DCI_FAST_BITMAP = 32, /* slots/bitmap.c */
-    DCI_FAST_ROUNDS = 64, /* walk/fast/rounds.c */
-
+    DCI_FAST_ROWS = 1,     /* walk/fast/rows.c */
+    DCI_FAST_NODES = 2,    /* walk/fast/nodes.c */
+    DCI_FAST_RUNS = 4,     /* base/runs.c */
+    DCI_FAST_BLOCKS = 8,   /* place_alike in layout/place.c */
+    DCI_FAST_INDEX = 16,   /* layout/index.c */
+    DCI_FAST_BITMAP = 32,  /* slots/bitmap.c */
+    DCI_FAST_ROUNDS = 64,  /* walk/fast/rounds.c */
+    DCI_FAST_SERIES = 128, /* walk/series.h */
+    DCI_FAST_RANKS = 256,  /* layout/ranks.h */
+    DCI_FAST_ORDER = 512, /* translate_in_order in slots/list.c */
 } dci_fast_path;
 
 typedef struct {
@@ -30,7 +32,7 @@ typedef struct {
     int threads;
 
     bool is_audited; /* the program runs under dccheck */
-    bool is_logged; /* so that the calls on a mirror need not search the environment */
+    bool is_logged;  /* so that the calls on a mirror need not search the environment */
 
     /* From DEEPCOPY_DEBUG, which docs/architecture.md describes. */
     unsigned fast_paths; /* those that are on */

@@ -155,8 +155,8 @@ struct dci_listener {
                  const dci_piece *pieces, size_t count);
 };
 
-/* Lays out the findings' extents, which are sorted, and takes over their scratch. `listener` may be
- * NULL. Free the layout whatever the result. */
+/* Lays out the findings' extents and series, which are sorted, and takes over their scratch.
+ * `listener` may be NULL. Free the layout whatever the result. */
 dc_status dci_lay_out(dci_layout *layout, const dci_request *request, dci_findings *findings,
                       dci_listener *listener);
 /* Gives a scratch buffer its offset, behind `end`. Gives the end after that. */
@@ -190,6 +190,8 @@ void dci_forget_cuts(dci_layout *layout);
 
 /* ---- locate.c ---- */
 
+/* The zone's last piece that starts at or before this address, or else its first. */
+const dci_piece *dci_search_zone(const dci_zone *zone, uintptr_t address);
 /* The piece that holds this source address, or NULL. `hint` is one that may, or NULL. */
 const dci_piece *dci_piece_of(const dci_layout *layout, uintptr_t address, const dci_piece *hint);
 /* The piece that holds this offset, or NULL. */

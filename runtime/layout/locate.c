@@ -13,14 +13,18 @@ static inline const dci_piece *near(const dci_layout *layout, const dci_piece *h
     return dci_piece_holds(hint, address) ? hint : NULL;
 }
 
-static const dci_piece *search(const dci_piece *pieces, size_t count, uintptr_t address)
+const dci_piece *dci_search_zone(const dci_zone *zone, uintptr_t address)
 {
-    while (count > 1) {
-        size_t half = count / 2;
-        pieces += half & -(size_t)(pieces[half].source <= address);
-        count -= half;
-    }
-    return dci_piece_holds(pieces, address) ? pieces : NULL;
+    const dci_piece *piece = zone->pieces;
+    for (size_t count = zone->count; count > 1; count -= count / 2)
+        piece += count / 2 & -(size_t)(piece[count / 2].source <= address);
+    return piece;
+}
+
+static const dci_piece *search(const dci_zone *zone, uintptr_t address)
+{
+    const dci_piece *piece = dci_search_zone(zone, address);
+    return dci_piece_holds(piece, address) ? piece : NULL;
 }
 
 static const dci_piece *search_blocks(const dci_layout *layout, uintptr_t address)
@@ -36,7 +40,7 @@ const dci_piece *dci_piece_of(const dci_layout *layout, uintptr_t address, const
 {
     const dci_piece *piece = hint ? near(layout, hint, address) : NULL;
     for (const dci_zone *z = layout->zones; !piece && z < layout->zones + layout->zone_count; z++)
-        piece = address >= z->pieces->source ? search(z->pieces, z->count, address) : NULL;
+        piece = address >= z->pieces->source ? search(z, address) : NULL;
     return piece || !layout->block_starts.count ? piece : search_blocks(layout, address);
 }
 

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "blocks.h"
+#include "walk/series.h"
 
 enum { PARALLEL_EXTENTS = 8192 };
 
@@ -25,6 +26,8 @@ typedef struct {
 
 typedef struct {
     dci_block_reader reader;
+    const dci_series_places *series;
+    size_t unlisted; /* their rows that are not among the extents */
     dci_layout *layout;
     const dci_request *request;
     dci_listener *listener;
@@ -118,13 +121,13 @@ static size_t place_any(const placer *p, batch *b, size_t index, bool write)
 }
 
 /* The fast path. Most blocks are one extent that touches nothing and asks for no more than malloc's
- * alignment. Places those from `index` on that have one form and one zone, and gives the next
- * index. */
+ * alignment. Places those from `index` up to `limit` that have one form and one zone, and gives
+ * the next index. */
 static inline __attribute__((always_inline)) size_t place_alike(const placer *p, batch *b,
-                                                                size_t index, bool write)
+                                                                size_t index, size_t limit, bool write)
 {
     const dci_block_reader *r = &p->reader;
-    const dci_extent *first = r->extents + index, *last = r->extents + dci_min(b->to, r->count - 1);
+    const dci_extent *first = r->extents + index, *last = r->extents + dci_min(limit, r->count - 1);
     const dci_form *form = dci_form_at(r, index);
     if (form->role != DCI_ROLE_EXTENT || form->forced_align || form->align > DCI_LEAST_ALIGN)
         return index;
@@ -160,14 +163,65 @@ static inline __attribute__((always_inline)) size_t place_alike(const placer *p,
     return index + count;
 }
 
+_Static_assert((int)DCI_GRANULE == DCI_LEAST_ALIGN && (int)DCI_SHORT_ROW <= DCI_LARGE_BLOCK,
+               "the granules of a series must be the footprint of its rows");
+
+/* Each row is a block, just as place_alike would place it. */
+static inline __attribute__((always_inline)) void write_rows(const dci_column *column, dci_piece *piece, uint64_t offset, size_t member_size)
+{
+    const dci_column c = *column;
+    const size_t size = c.form->size;
+    const unsigned flags = dci_flags_of(c.form);
+    for (const char *view = c.view; view != c.view + c.count * c.stride; view += c.stride) {
+        dci_read_ahead(view);
+        const uintptr_t start = dci_load_address(view + c.offset);
+        if (!start)
+            continue;
+        const uint64_t bytes = dci_row_bytes(&c, view, size, member_size);
+        offset += start % DCI_LEAST_ALIGN;
+        dci_read_ahead(piece);
+        *piece++ = dci_make_piece(start, offset, bytes, flags);
+        offset = footprint(offset, bytes, true, DCI_LEAST_ALIGN);
+    }
+}
+
+static void place_series(const placer *p, batch *b, const dci_series *series, bool write)
+{
+    const dci_column *c = &series->column;
+    const unsigned flags = dci_flags_of(c->form);
+    share *zone = &b->zones[zone_of(dci_direction_of(flags), flags, DCI_LEAST_ALIGN)];
+    if (write && c->member.size == sizeof(uint32_t))
+        write_rows(c, p->layout->pieces + zone->pieces, zone->bytes, sizeof(uint32_t));
+    else if (write && c->member.size == DCI_TO_END)
+        write_rows(c, p->layout->pieces + zone->pieces, zone->bytes, DCI_TO_END);
+    else if (write)
+        write_rows(c, p->layout->pieces + zone->pieces, zone->bytes, c->member.size);
+    zone->bytes += series->granules * DCI_GRANULE;
+    zone->pieces += series->rows;
+    b->payload += series->bytes;
+    b->blocks += series->rows;
+}
+
+/* The index of the extent that stands for the series of this number, or the end of the extents. */
+static size_t series_index(const placer *p, size_t number)
+{
+    return number < p->series->count ? p->series->data[number].at : p->reader.count;
+}
+
 /* Gives where the batch's last block ends, which may be past where the batch was meant to. */
 static inline __attribute__((always_inline)) size_t place_batch(const placer *p, batch *b,
                                                                 bool write)
 {
     const bool fast = p->request->options->fast_paths & DCI_FAST_BLOCKS;
-    size_t index = b->from;
+    size_t index = b->from, series = DCI_LOWER_BOUND(p->series, index);
     for (size_t next; index < b->to; index = next) {
-        next = fast ? place_alike(p, b, index, write) : index;
+        const size_t limit = dci_min(b->to, series_index(p, series));
+        if (index == limit) {
+            place_series(p, b, p->series->data[series++].series, write);
+            next = index + 1;
+            continue;
+        }
+        next = fast ? place_alike(p, b, index, limit, write) : index;
         if (next == index)
             next = place_any(p, b, index, write);
     }
@@ -193,10 +247,16 @@ static void write_batch(void *state, size_t index, int thread)
 static void size_batches(placer *p, int threads)
 {
     const dci_extent *extents = p->reader.extents;
-    size_t count = p->reader.count;
+    const size_t count = p->reader.count;
+    size_t series = 0, unlisted = 0; /* those before the cut, and their rows but for the first */
     for (size_t i = 0, cut = 0; i < p->batch_count; i++) {
         p->batches[i].from = cut;
-        cut = dci_max(cut, dci_part_start(count, p->batch_count, i + 1));
+        const size_t work = dci_part_start(count + p->unlisted, p->batch_count, i + 1);
+        for (; series < p->series->count && series_index(p, series) + unlisted < work; series++) {
+            cut = dci_max(cut, series_index(p, series) + 1);
+            unlisted += p->series->data[series].series->rows - 1;
+        }
+        cut = dci_max(cut, work - dci_min(work, unlisted));
         while (cut && cut < count && extents[cut].start <= dci_extent_end(extents[cut - 1]))
             cut++;
         p->batches[i].to = cut;
@@ -356,9 +416,14 @@ dc_status dci_lay_out(dci_layout *layout, const dci_request *request, dci_findin
     const dci_extents *extents = &findings->extents;
     *layout = (dci_layout){.align = DCI_ARENA_ALIGN, .scratch = findings->scratch};
     findings->scratch = (dci_scratches){0};
-    int threads = dci_threads_for(request->options->threads, extents->count, PARALLEL_EXTENTS);
+    size_t unlisted = 0;
+    DCI_EACH (place, &findings->series_order)
+        unlisted += place->series->rows - 1;
+    int threads = dci_threads_for(request->options->threads, extents->count + unlisted, PARALLEL_EXTENTS);
     placer p = {.reader = {extents->data, extents->count, request->catalog->forms.data,
                            (uintptr_t)request->roots->first},
+                .series = &findings->series_order,
+                .unlisted = unlisted,
                 .layout = layout,
                 .request = request,
                 .listener = listener,

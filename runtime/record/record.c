@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/phase.h"
 #include "source/check.h"
+#include "walk/series.h"
 
 typedef struct {
     dci_record *record;
@@ -18,6 +19,8 @@ static dc_status lay_out(maker *m)
 {
     dci_listener *listener = m->request.note_all ? NULL : &m->bitmap.listener;
     DCI_TRY(dci_lay_out(&m->record->layout, &m->request, &m->findings, listener));
+    DCI_FREE(&m->findings.series);
+    DCI_FREE(&m->findings.series_order);
     return dci_finish_bitmap(&m->bitmap, &m->findings.notes);
 }
 
@@ -27,7 +30,7 @@ static dc_status walk_and_lay_out(maker *m)
     bool sorted;
     DCI_IN_PHASE(DCI_PHASE_WALK, status = dci_walk(&m->request, &m->findings));
     DCI_TRY(status);
-    DCI_IN_PHASE(DCI_PHASE_SORT, sorted = DCI_SORT(&m->findings.extents, m->request.options));
+    DCI_IN_PHASE(DCI_PHASE_SORT, sorted = dci_sort_findings(&m->findings, m->request.options));
     if (!sorted)
         return DCI_NO_MEMORY();
     DCI_IN_PHASE(DCI_PHASE_PLAN, status = lay_out(m));
@@ -80,7 +83,7 @@ static dc_status make(maker *m, dci_layout_hook *hook, void *state)
         m->request.note_all = true;
         DCI_TRY(walk_and_lay_out(m));
     }
-    dci_note_copy(record->layout.bytes, m->findings.extents.count);
+    dci_note_copy(record->layout.bytes, dci_max(m->findings.extents.count, record->layout.blocks));
     if (!dci_take_contents(&record->contents, &m->request, &m->findings))
         return DCI_NO_MEMORY();
     dci_vetter *vetter = m->request.vetter;
@@ -104,6 +107,7 @@ dc_status dci_make_record(dci_record *record, dci_request request, dci_layout_ho
     dci_checked_host host;
     dci_check_host(&request, &host);
     request.note_all = !(request.options->fast_paths & DCI_FAST_BITMAP);
+    request.takes_series = !request.vetter; /* which wants every extent */
     maker m = {.record = record, .request = request};
     dci_open_bitmap(&m.bitmap, &m.request);
     *record = (dci_record){0};

@@ -87,6 +87,7 @@ void dci_keep_read(dci_walker *w, uintptr_t at, const char *view, size_t bytes, 
         return;
     }
     /* With a constant size, memcpy is one instruction. */
+#pragma GCC unroll 4
     for (size_t i = 0; i < count && bytes == 4; i++)
         memcpy(values + i * 4, view + i * stride, 4);
     for (size_t i = 0; i < count && bytes == 8; i++)

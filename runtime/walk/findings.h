@@ -138,9 +138,19 @@ static inline size_t dci_slots_to(const dci_scratch *buffer)
     return buffer->is_vector ? 3 : 1;
 }
 
+typedef struct dci_series dci_series; /* see series.h */
+
+typedef struct {
+    uint64_t at; /* once the findings are sorted: the index of its first row among the extents */
+    const dci_series *series;
+} dci_series_place;
+typedef DCI_ARRAY_OF(dci_series_place) dci_series_places;
+
 /* In no order, but for the scratch. */
 typedef struct {
     dci_extents extents;
+    DCI_ARRAY_OF(dci_series) series;
+    dci_series_places series_order;
     dci_extents counted; /* the elements in use of each DC_RESERVE, with the form of its room */
     dci_notes notes;
     dci_arrows arrows;

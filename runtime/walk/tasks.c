@@ -86,18 +86,14 @@ static bool claim(dci_walker *w, const dci_key *key)
 /* The bits of the elements from `first` on that share its word. `*count` comes in as the most. */
 static inline uint64_t bits_in_word(uintptr_t first, size_t size, uint64_t *count)
 {
-    uint64_t bit = dci_bit_of(first), bits = bit;
-    if (size >= 8 && size <= DCI_BYTES_PER_WORD && dci_is_power_of_two(size)) {
-        const uint64_t step = size / 8, lowest = first >> 3 & 63;
-        *count = dci_min(*count, ((63 - lowest) >> dci_log2(step)) + 1);
-        return dci_repeat_bits(1, step) << lowest & ((bit << (*count - 1) * step << 1) - 1);
+    const uint64_t bit = dci_bit_of(first), step = size / 8;
+    if (*count == 1 || !step || size % 8 || size > DCI_BYTES_PER_WORD) {
+        *count = 1;
+        return bit;
     }
-    uint64_t taken = 1;
-    for (uintptr_t at = first + size;
-         taken < *count && size % 8 == 0 && (at ^ first) < DCI_BYTES_PER_WORD; at += size, taken++)
-        bits |= dci_bit_of(at);
-    *count = taken;
-    return bits;
+    const unsigned lowest = first >> 3 & 63;
+    *count = dci_min(*count, (63 - lowest) / (unsigned)step + 1);
+    return dci_repeat_bits(1, step) << lowest & ((bit << (*count - 1) * step << 1) - 1);
 }
 
 /* Claims the elements under this id, and visits the new ones in stretches as long as can be. */

@@ -117,6 +117,7 @@ dci_walker *dci_new_walker(dci_shared_walk *walk)
               request->arrows != DCI_ALL_ARROWS;
     w->window = request->window;
     w->lists_nodes = fast_paths & DCI_FAST_NODES && w->fast && !w->source;
+    w->finds_series = fast_paths & DCI_FAST_SERIES && request->takes_series && !w->source;
     w->keeps_reads = request->runs != DCI_NO_RUNS || request->guide;
     w->max_bytes = dci_min(request->options->max_bytes, DCI_MAX_BYTES);
     return w;
@@ -142,6 +143,7 @@ static void merge(dci_walker *w, dci_walker *other)
     DCI_EACH (run, &from->runs)
         run->context += run->context ? (uint32_t)to->contexts.count : 0;
     if (!DCI_APPEND(&to->notes, from->notes.data, from->notes.count) ||
+        !DCI_APPEND(&to->series, from->series.data, from->series.count) ||
         !DCI_APPEND(&to->arrows, from->arrows.data, from->arrows.count) ||
         !DCI_APPEND(&to->counted, from->counted.data, from->counted.count) ||
         !DCI_APPEND(&to->unions, from->unions.data, from->unions.count) ||
@@ -231,7 +233,8 @@ dc_status dci_check_limit(const dci_request *request, const dci_extents *extents
 }
 
 /* Counts the bytes found so far, shared ones once, and says when to do so again. Nodes are left
- * out: each is found only once, so it is enough to count them when the walk is over. */
+ * out: each is found only once, so it is enough to count them when the walk is over. So are the
+ * rows of a series, which take no memory and are few for each byte that is counted. */
 static dc_status check_size(dci_walker *w)
 {
     dci_shared_walk *walk = w->walk;
@@ -393,6 +396,8 @@ dc_status dci_walk(const dci_request *request, dci_findings *findings)
 void dci_findings_free(dci_findings *findings)
 {
     DCI_FREE(&findings->extents);
+    DCI_FREE(&findings->series);
+    DCI_FREE(&findings->series_order);
     DCI_FREE(&findings->counted);
     DCI_FREE(&findings->notes);
     DCI_FREE(&findings->arrows);

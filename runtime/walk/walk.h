@@ -132,6 +132,7 @@ typedef struct {
     bool skip_inputs; /* visit nothing below a DC_IN */
     /* 0 builds no scratch. Rows are not built for a table that is larger than this. */
     uint64_t scratch_limit;
+    bool takes_series; /* the caller will use dci_sort_findings */
     bool note_all; /* leave a note for every slot */
     /* The observer or the guide also meets the bytes that give each container's size, as a slot of
      * DCI_NOTE_UNKNOWN that has `bytes`. */

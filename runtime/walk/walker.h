@@ -9,6 +9,7 @@
 #define DCI_WALKER_H
 
 #include "base/error.h"
+#include "series.h"
 #include "visited.h"
 #include "walk.h"
 
@@ -84,6 +85,7 @@ struct dci_walker {
     dci_source *source;
     bool fast;        /* fast/rows.c may follow pointers */
     bool lists_nodes; /* and so may fast/nodes.c */
+    bool finds_series; /* see series.h */
     bool missed;      /* the source said DCI_LATER */
     bool strict;      /* a fault in the data counts just now, whatever the goal */
     bool seeks_end;   /* the expression at hand is a DC_UNTIL */
@@ -168,6 +170,9 @@ uint64_t dci_follow_rows(dci_walker *w, const char *view, uint64_t count, uint64
 uint64_t dci_follow_member(dci_walker *w, const dci_field *field, uintptr_t at, const char *view,
                            size_t stride, uint64_t count);
 
+/* fast/measure.c: the same, for the first pointers of the column as far as they make series. */
+uint64_t dci_follow_series(dci_walker *w, dci_column column);
+
 /* fast/nodes.c */
 /* Claims and visits the newest tasks, while they are nodes, and some of the nodes that they lead
  * to. */
@@ -215,6 +220,12 @@ void dci_build_scratch(dci_walker *w);
 static inline bool dci_stopped(const dci_walker *w)
 {
     return atomic_load_explicit(&w->walk->stop, memory_order_relaxed);
+}
+
+/* No sum overflows for such an address, or for a size up to DCI_MAX_BYTES. */
+static inline bool dci_is_usual_address(uintptr_t start)
+{
+    return start - DCI_FIRST_PAGE < -DCI_MAX_BYTES - DCI_FIRST_PAGE;
 }
 
 static inline bool dci_is_node(const dci_walker *w, const dci_task *task)

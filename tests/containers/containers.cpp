@@ -129,6 +129,40 @@ TEST_EACH(mirror_has_all_and_leaves_the_host_whole, modes)
     release_now(mirror);
 }
 
+/* Enough to fill whole tiles with vectors, some of which start in one tile and end in the next. */
+TEST_EACH(many_rows_go_there_and_back, modes)
+{
+    add_debug_words(modes[_i].debug);
+    Shelf s;
+    fill(s);
+    s.rows.resize(4000);
+    for (size_t i = 3; i < s.rows.size(); i++)
+        s.rows[i] = ints(i % 13 ? 1 + i % 9 : 0, int(i));
+    s.rows[3000].clear();
+    dc_mirror *mirror = mirror_with(dc::root(s), modes[_i].flags);
+    const std::vector<uintptr_t> words = [&] {
+        std::vector<uintptr_t> all(3 * s.rows.size());
+        peek(all.data(), twin(mirror, s.rows.data()), all.size() * sizeof all[0]);
+        return all;
+    }();
+    for (size_t i = 0; i < s.rows.size(); i++) {
+        const uintptr_t data = s.rows[i].empty() ? 0 : uintptr_t(twin(mirror, s.rows[i].data()));
+        const uintptr_t end = data + s.rows[i].size() * sizeof(int);
+        if (words[3 * i] != data || words[3 * i + 1] != end || words[3 * i + 2] != end)
+            ck_abort_msg("row %zu is wrong", i);
+    }
+    assert_copy(on_device<Shelf>(mirror), s);
+    set(twin(mirror, s.rows[2000].data()), -1);
+    ASSERT_OK(dc_to_host(mirror));
+    ck_assert_int_eq(s.rows[2000][0], -1);
+
+    s.rows[2005].pop_back();
+    ASSERT_FAILS(dc_to_host(mirror), DC_ERR_SHAPE, "Shelf.rows[2005]:");
+    s.rows[2005].push_back(0);
+    set(word_of(mirror, s.rows[2500], 2), uintptr_t(0));
+    ASSERT_FAILS(dc_to_host(mirror), DC_ERR_SHAPE, "Shelf.rows[2500]:");
+}
+
 TEST_EACH(graphs_and_images_have_all, modes)
 {
     add_debug_words(modes[_i].debug);

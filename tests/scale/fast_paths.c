@@ -43,12 +43,25 @@ static dc_root shared_nodes(void)
     return DC_ROOT(Tree, nodes, 1);
 }
 
+/* The same with gaps of several sizes. Some nodes touch the next, or lie between multiples of 16. */
+static dc_root uneven_nodes(void)
+{
+    char *pool = NEW(char, 64 * (size_t)MANY + sizeof(Tree));
+    Tree **nodes = defer(free, calloc(MANY, sizeof(Tree *)));
+    for (size_t i = 0; i < MANY; i++)
+        nodes[shuffled(i)] = (Tree *)(pool + 64 * i + (i % 53 ? i % 3 * 16 : i % 6 * 8));
+    for (size_t i = 0; i < MANY; i++)
+        *nodes[i] = (Tree){(int)i, nodes[(i + 1) % MANY], i % 3 ? nodes[2 * i % MANY] : NULL};
+    return DC_ROOT(Tree, nodes[0], 1);
+}
+
 static const struct {
     const char *label;
     dc_root (*build)(void);
 } inputs[] = {{"rows_in_runs", rows_in_runs},
               {"scattered_rows", scattered_rows},
-              {"shared_nodes", shared_nodes}};
+              {"shared_nodes", shared_nodes},
+{"uneven_nodes", uneven_nodes}};
 
 /* Every arena gets the same address, so that the pointers in two of them can be compared. */
 static void *take_arena(void *arena, size_t bytes, struct CUstream_st *stream)
@@ -66,6 +79,7 @@ typedef struct {
     char *arena;
     void *image;
     size_t image_bytes;
+    dc_stats stats;
 } result;
 
 static result copy_with(const char *words, dc_root root, char *arena, int threads)
@@ -75,30 +89,75 @@ static result copy_with(const char *words, dc_root root, char *arena, int thread
     dc_options options = {.allocator = &allocator, .threads = threads};
     result r = {.arena = defer(free, malloc(ARENA_BYTES))};
     device_fill(arena, 0, ARENA_BYTES);
-    release_now(mirror_of(root, &options));
+    dc_mirror *mirror = mirror_of(root, &options);
+    r.stats = dc_get_stats(mirror);
+    release_now(mirror);
     peek(r.arena, arena, ARENA_BYTES);
     ASSERT_OK(dc_serialize(root, &options, &r.image, &r.image_bytes));
     defer(library_free, r.image);
     return r;
 }
 
+static void assert_same(result fast, result slow, const char *what)
+{
+    ck_assert_msg(memcmp(fast.arena, slow.arena, ARENA_BYTES) == 0, "%s: the arena", what);
+    ck_assert_msg(fast.image_bytes == slow.image_bytes &&
+                      memcmp(fast.image, slow.image, fast.image_bytes) == 0,
+                  "%s: the image", what);
+    ck_assert_msg(fast.stats.pointers == slow.stats.pointers && fast.stats.blocks == slow.stats.blocks &&
+                      fast.stats.payload_bytes == slow.stats.payload_bytes,
+                  "%s: the statistics", what);
+    release_now(slow.arena);
+    release_now(slow.image);
+}
+
 TEST_EACH(each_switch_gives_the_same_arena_and_image, inputs)
 {
     static const char *const switches[] = {"no-rows",  "no-nodes",  "no-runs", "no-blocks",
-                                           "no-index", "no-bitmap", "general"};
+                                           "no-index", "no-bitmap", "no-series", "no-ranks", "no-order", "general"};
     dc_root root = inputs[_i].build();
     char *arena = DEVICE_NEW(char, ARENA_BYTES);
     result fast = copy_with("", root, arena, 4);
     for (size_t i = 0; i < 2 * LENGTH(switches); i++) {
         const char *words = switches[i / 2];
-        result slow = copy_with(words, root, arena, i % 2 ? 4 : 1);
-        ck_assert_msg(memcmp(fast.arena, slow.arena, ARENA_BYTES) == 0, "%s: the arena", words);
-        ck_assert_msg(fast.image_bytes == slow.image_bytes &&
-                          memcmp(fast.image, slow.image, fast.image_bytes) == 0,
-                      "%s: the image", words);
-        release_now(slow.arena);
-        release_now(slow.image);
+        assert_same(fast, copy_with(words, root, arena, i % 2 ? 4 : 1), words);
     }
+}
+
+/* Rows in order, but for a few that are somewhere else, near the row `by` further on. */
+static const struct {
+    const char *label;
+    int by, shift, n;
+} strays[] = {{"in_place", 0, 0, 1},         {"empty", 0, 0, 0},
+              {"touches_the_next", 0, 0, 12}, {"covers_the_next", 0, 0, 14},
+              {"long", 0, 0, 300},           {"covers_a_series", 0, 0, 20000},
+              {"shared", 1500, 0, 2},        {"in_a_gap", 1500, 9, 1},
+              {"before_a_row", 1500, -1, 1}, {"empty_in_a_row", -700, 1, 0},
+              {"empty_in_a_gap", -700, 9, 0}};
+
+TEST_EACH(a_stray_row_leaves_a_series_as_the_general_path_has_it, strays)
+{
+    enum { ROWS = 10000, APART = 12, NULL_EVERY = 97 };
+    Layer *layers = NEW(Layer, ROWS);
+    int *pool = source_ints(APART * (size_t)ROWS, 0);
+    for (size_t i = 0; i < ROWS; i++)
+        layers[i] = (Layer){1 + (int)(i % 7), i % NULL_EVERY ? pool + i * APART + i % 2 : NULL};
+    /* A series also ends where the walk cuts the array, so some strays are aimed at such rows. */
+    const ptrdiff_t cut = 4096 - (ptrdiff_t)((uintptr_t)layers / sizeof *layers % 1024);
+    const ptrdiff_t places[] = {800, cut - strays[_i].by, cut + 2047, 7001};
+    for (size_t i = 0; i < LENGTH(places); i++) {
+        const ptrdiff_t near = places[i] + strays[_i].by;
+        layers[places[i]] = (Layer){strays[_i].n, pool + near * APART + near % 2 + strays[_i].shift};
+    }
+    const dc_root root = DC_ROOT(Layer, layers, ROWS);
+    char *arena = DEVICE_NEW(char, ARENA_BYTES);
+    const result general = copy_with("general", root, arena, 1);
+    assert_same(general, copy_with("", root, arena, 1), "1 thread");
+    assert_same(general, copy_with("", root, arena, 4), "4 threads");
+
+    dc_mirror *mirror;
+    layers[5000].n = -1;
+    ASSERT_FAILS(dc_to_device(root, NULL, &mirror), DC_ERR_DATA, "[5000].weights");
 }
 
 /* A wide tree on the device, whose last nodes lead back to the first, and have arrays. */

@@ -3,12 +3,6 @@
  * unusual in any way they stop, and visit.c takes over. */
 #include "walk/walker.h"
 
-/* No sum overflows for such an address, or for a size up to DCI_MAX_BYTES. */
-static inline bool is_usual_address(uintptr_t start)
-{
-    return start - DCI_FIRST_PAGE < -DCI_MAX_BYTES - DCI_FIRST_PAGE;
-}
-
 /* The number of extents, up to `count`, that the walker has room for. */
 static inline uint64_t make_room(dci_walker *w, uint64_t count)
 {
@@ -16,19 +10,6 @@ static inline uint64_t make_room(dci_walker *w, uint64_t count)
         dci_flush_extents(w);
     return dci_min(count, DCI_FOUND_EXTENTS - 1 - w->found_count);
 }
-
-/* One pointer in each of some elements. */
-typedef struct {
-    const char *view;
-    size_t stride, offset;
-    uint64_t count;
-    const dci_form *form;
-    uint64_t length;       /* of what each leads to, unless the member has a size */
-    dci_expression member; /* that gives the length */
-} column;
-
-/* As a member's size: the pointer is a vector's, whose end gives the length. */
-enum { TO_END = 16 };
 
 /* Of a vector. 0 if its end lies within an element, so that the general path refuses it. */
 static inline uint64_t length_to_end(const char *vector, size_t size)
@@ -41,7 +22,7 @@ static inline uint64_t length_to_end(const char *vector, size_t size)
 /* Gives the number that were followed. The last two arguments are mostly constants, and the
  * compiler makes a loop for each such case. */
 static inline __attribute__((always_inline)) uint64_t
-follow_column(dci_walker *w, column c, size_t member_size, bool leads_to_structs)
+follow_column(dci_walker *w, dci_column c, size_t member_size, bool leads_to_structs)
 {
     const dci_form *form = c.form;
     const size_t size = form->size;
@@ -51,7 +32,12 @@ follow_column(dci_walker *w, column c, size_t member_size, bool leads_to_structs
     const uint32_t id = (form->node ? form->node : form)->id;
     const bool listed_later = leads_to_structs && form->node && w->lists_nodes;
     c.member.size = member_size;
-    for (uint64_t done = 0; done < c.count;) {
+    uint64_t done = 0;
+    if (!leads_to_structs && c.count >= DCI_LEAST_SERIES && w->finds_series) {
+        done = dci_follow_series(w, c);
+        c.view += done * c.stride;
+    }
+    while (done < c.count) {
         uint64_t end = done + make_room(w, c.count - done), total = 0;
         dci_extent *found = w->found + w->found_count;
         for (; done < end; done++, c.view += c.stride) {
@@ -61,8 +47,8 @@ follow_column(dci_walker *w, column c, size_t member_size, bool leads_to_structs
             if (!value)
                 continue;
             const uint64_t length =
-                member_size == TO_END ? length_to_end(c.view, size) : member_size ? (uint64_t)dci_read_member(c.view, &c.member) : c.length;
-            if (length - 1 >= longest || !is_usual_address(value))
+                member_size == DCI_TO_END ? length_to_end(c.view, size) : member_size ? (uint64_t)dci_read_member(c.view, &c.member) : c.length;
+            if (length - 1 >= longest || !dci_is_usual_address(value))
                 break;
             *found = dci_make_extent(value, length * size, id);
             found += !listed_later;
@@ -78,7 +64,7 @@ follow_column(dci_walker *w, column c, size_t member_size, bool leads_to_structs
     return c.count;
 }
 
-static inline __attribute__((always_inline)) uint64_t follow(dci_walker *w, column c)
+static inline __attribute__((always_inline)) uint64_t follow(dci_walker *w, dci_column c)
 {
     if (c.form->shape && !(c.form->input && w->request->skip_inputs))
         return follow_column(w, c, c.member.size, true);
@@ -87,8 +73,8 @@ static inline __attribute__((always_inline)) uint64_t follow(dci_walker *w, colu
         return follow_column(w, c, 4, false);
     case 8:
         return follow_column(w, c, 8, false);
-    case TO_END:
-        return follow_column(w, c, TO_END, false);
+    case DCI_TO_END:
+        return follow_column(w, c, DCI_TO_END, false);
     default:
         return follow_column(w, c, c.member.size, false);
     }
@@ -97,7 +83,7 @@ static inline __attribute__((always_inline)) uint64_t follow(dci_walker *w, colu
 uint64_t dci_follow_rows(dci_walker *w, const char *view, uint64_t count, uint64_t length,
                          const dci_form *form)
 {
-    return follow(w, (column){view, sizeof(void *), 0, count, form, .length = length});
+    return follow(w, (dci_column){view, sizeof(void *), 0, count, form, .length = length});
 }
 
 uint64_t dci_follow_member(dci_walker *w, const dci_field *field, uintptr_t at, const char *view,
@@ -105,12 +91,12 @@ uint64_t dci_follow_member(dci_walker *w, const dci_field *field, uintptr_t at, 
 {
     /* A vector's size needs no read, since its slots keep it. */
     if (field->member->is_vector_data)
-        return follow(w, (column){view, stride, 0, count, field->direct, .member.size = TO_END});
+        return follow(w, (dci_column){view, stride, 0, count, field->direct, .member.size = DCI_TO_END});
     if (!field->direct_count)
-        return follow(w, (column){view, stride, field->offset, count, field->direct, .length = 1});
+        return follow(w, (dci_column){view, stride, field->offset, count, field->direct, .length = 1});
     const dci_expression member = *field->direct_count;
     uint64_t followed =
-        follow(w, (column){view, stride, field->offset, count, field->direct, .member = member});
+        follow(w, (dci_column){view, stride, field->offset, count, field->direct, .member = member});
     if (followed && w->keeps_reads)
         dci_keep_read(w, at + member.offset, view + member.offset, member.size, followed, stride);
     return followed;
