@@ -1,5 +1,5 @@
 project('deepcopy', 'c',
-  version: '0.1.0',
+  version: '0.2.0',
   meson_version: '>=1.0.1',
   default_options: ['c_std=c11', 'warning_level=2', 'werror=false', 'buildtype=debugoptimized',
                     'b_ndebug=if-release'])
@@ -8,9 +8,16 @@ fs = import('fs')
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', language: 'c')
 
+# Programs keep working, so the soname stays from release to release.
 soversion = 0
 public_include = include_directories('include')
 public_include_dir = meson.current_source_dir() / 'include'
+
+# The header states the version too, since programs include it without any build step of ours.
+version = meson.project_version().split('.')
+version_number = version[0].to_int() * 10000 + version[1].to_int() * 100 + version[2].to_int()
+assert(fs.read('include/deepcopy/deepcopy.h').contains('#define DC_VERSION @0@\n'.format(version_number)),
+  'DC_VERSION in deepcopy.h differs from the version of the project')
 
 # ---- Dependencies ----
 

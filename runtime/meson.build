@@ -30,6 +30,7 @@ runtime_sources = files(
   'base/sort.c',
   'base/table.c',
   'base/team.c',
+  'base/version.c',
   'dump/dot.c',
   'dump/dump.c',
   'dump/report.c',

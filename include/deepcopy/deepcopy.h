@@ -10,6 +10,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+/* Of these headers: major * 10000 + minor * 100 + patch. */
+#define DC_VERSION 200
+
 #define DC_API __attribute__((visibility("default")))
 
 #ifdef __cplusplus
@@ -24,6 +27,9 @@ typedef struct dc_type dc_type;
 typedef struct dc_mirror dc_mirror;
 /* A copy in host memory, which the library owns unless a malloc flag says otherwise. */
 typedef struct dc_graph dc_graph;
+
+/* The DC_VERSION of the library that the program runs with. */
+DC_API int dc_version(void);
 
 /* ---- Errors ---- */
 

@@ -23,6 +23,25 @@ else
   test('api-0.1-cuda', skip, args: 'no nvcc', suite: 'gpu')
 endif
 
+api_0_2_code = custom_target(
+  input: 'api_0_2.h',
+  output: ['@BASENAME@.dc.c', '@BASENAME@.dc.h'],
+  depfile: '@BASENAME@.dc.d',
+  command: dcgen_command)
+test('api-0.2',
+  executable('api-0.2', 'api_0_2.c', api_0_2_code,
+    c_args: have_mpi ? '-DWITH_MPI' : [],
+    dependencies: have_mpi ? deepcopy_mpi_dep : deepcopy_dep))
+
+if have_cpp
+  test('api-0.2-cpp',
+    executable('api-0.2-cpp', 'api_0_2_cpp.cpp', dcgen_source_generator.process('api_0_2_cpp.cpp'),
+      override_options: ['cpp_std=c++17', 'optimization=0'],
+      dependencies: deepcopy_dep))
+else
+  test('api-0.2-cpp', skip, args: 'no C++ compiler')
+endif
+
 image_1 = meson.current_source_dir() / 'image_1.dci'
 image_1_code = custom_target(
   input: 'image_1.h',

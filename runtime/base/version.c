@@ -1,0 +1,6 @@
+#include <deepcopy/deepcopy.h>
+
+int dc_version(void)
+{
+    return DC_VERSION;
+}
