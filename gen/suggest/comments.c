@@ -191,7 +191,7 @@ static bool is_size(const Parser *parser, size_t first, size_t dimensions, const
     if (follows_size_word(words, first) || is_in_brackets(parser, first, pointer))
         return true;
     /* The other forms are also ordinary English, as in "array of type names". */
-    if (parser->terms == 1 && (!parser->member || !sounds_like_count(parser->member)))
+    if (parser->terms == 1 && (!parser->member || !parser->member->sounds_like_count))
         return false;
     bool is_product = dimensions > 1 || word_is(words, first + 1, "*");
     bool starts = !first || word_is(words, first - 1, "( , : ; ."),

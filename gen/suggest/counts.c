@@ -79,6 +79,15 @@ static Count from_own_comment(const Siblings *siblings, const Sibling *pointer)
     return (Count){size.dimensions, size.in_bytes, "the size is in its comment"};
 }
 
+/* In `int *space, *space_table; int n_space;` the first is the table's current element. */
+static Count from_table_of_its_name(const Siblings *siblings, const Sibling *pointer)
+{
+    const Sibling *table = pointer_like(siblings, pointer, pointer->name.plain, "tab table stack");
+    return table && !is_plural(&pointer->name)
+               ? unclear(format("it may point into %s, which takes DC_REF", table->field->name))
+               : (Count){0};
+}
+
 /* In `Item *item, *items; int n_items;` the count is that of the plural. */
 static bool suits_another_better(const Sibling *integer, const Sibling *pointer)
 {
@@ -117,7 +126,7 @@ static Count from_matching_name(const Siblings *siblings, const Sibling *pointer
         siblings->record->fields.count > FEW_MEMBERS)
         return unclear(format("it may be all %s, or one of them", name));
     /* A layer of `outputs` has that many numbers for each sample of a batch. */
-    if (is_number(element) && is_plural(&best->name) && !sounds_like_count(best) &&
+    if (is_number(element) && is_plural(&best->name) && !best->sounds_like_count &&
         !comment_says(best, "number of,"))
         return unclear(format("%s may be only one of its dimensions", name));
     if (measure == MEASURE_ROOM)
@@ -221,6 +230,14 @@ static List counts_of(const Siblings *siblings, const Sibling *pointer, size_t w
     return counts;
 }
 
+static bool has_blocks(const Siblings *siblings)
+{
+    foreach (const Sibling, integer, siblings->integers)
+        if (has_word(&integer->name, "block bs nsuper"))
+            return true;
+    return false;
+}
+
 /* Pairs of names that tensors and sparse matrices have by convention. */
 static Count from_convention(const Siblings *siblings, const Sibling *pointer)
 {
@@ -235,21 +252,19 @@ static Count from_convention(const Siblings *siblings, const Sibling *pointer)
     const Type *element = pointer->field->type->element;
     if (element->kind != TYPE_INTEGER && element->kind != TYPE_FLOAT)
         return (Count){0};
-    foreach (const Sibling, integer, siblings->integers)
-        if (has_word(&integer->name, "block bs nsuper"))
-            return (Count){0};
-    for (size_t i = 0; i < COUNT_OF(conventions); i++)
+    for (size_t i = 0; i < COUNT_OF(conventions); i++) {
+        if (!among(pointer->name.plain, conventions[i].pointers) || has_blocks(siblings))
+            continue;
         foreach (const Sibling, integer, siblings->integers)
-            if (among(pointer->name.plain, conventions[i].pointers) &&
-                among(integer->name.plain, conventions[i].integers))
+            if (among(integer->name.plain, conventions[i].integers))
                 return counted(integer->field->name, false, conventions[i].evidence);
+    }
     return (Count){0};
 }
 
 static Count from_owners_name(const Siblings *siblings, const Sibling *pointer)
 {
     const Name *name = &pointer->name;
-
     if (name->words.count < 2 || !is_one_for_each(pointer))
         return (Count){0};
     List counts = counts_of(siblings, pointer, name->words.count - 1);
@@ -269,22 +284,18 @@ static bool is_free(const Sibling *integer)
     return integer->is_own && !integer->named_pointers.count;
 }
 
-static bool has_own_count(const Siblings *siblings, const Sibling *pointer)
+void find_uncounted(Siblings *siblings)
 {
-    foreach (const Sibling, integer, siblings->integers)
-        if (contains(&integer->named_pointers, pointer))
-            return true;
-    return false;
+    foreach (const Sibling, pointer, siblings->pointers)
+        if (pointer->is_own && !pointer->has_named_count && may_be_array(pointer))
+            push(&siblings->uncounted, pointer);
 }
 
 /* Is it the one pointer here that lacks a count and may need one? */
 static bool is_only_array(const Siblings *siblings, const Sibling *pointer)
 {
-    foreach (const Sibling, other, siblings->pointers)
-        if (other != pointer && other->is_own && may_be_array(other) &&
-            !has_own_count(siblings, other))
-            return false;
-    return true;
+    return siblings->uncounted.count <= 1 &&
+           (!siblings->uncounted.count || last(&siblings->uncounted) == pointer);
 }
 
 /* A stride, a second dimension or a ring's head makes the count only part of the size. */
@@ -308,6 +319,8 @@ static Count from_bare_name(const Siblings *siblings, const Sibling *pointer)
     const Type *element = pointer->field->type->element;
     const Sibling *count = NULL;
     size_t others = 0;
+    if (!map_get(&siblings->by_subject, ""))
+        return (Count){0};
     foreach (const Sibling, integer, siblings->integers) {
         const Reading *reading = is_free(integer) ? bare_reading(integer) : NULL;
         if (is_free(integer) && changes_the_size(integer))
@@ -317,7 +330,7 @@ static Count from_bare_name(const Siblings *siblings, const Sibling *pointer)
         if (reading && count)
             return (Count){0};
         count = reading ? integer : count;
-        others += !reading && is_free(integer) && sounds_like_count(integer);
+        others += !reading && is_free(integer) && integer->sounds_like_count;
     }
     if (!count || is_sparse(siblings, pointer))
         return (Count){0};
@@ -344,6 +357,8 @@ static Count from_bare_name(const Siblings *siblings, const Sibling *pointer)
 static Count from_rows_and_columns(const Siblings *siblings, const Sibling *pointer)
 {
     const Sibling *rows = NULL, *columns = NULL;
+    if (siblings->integers.count != 2)
+        return (Count){0};
     foreach (const Sibling, integer, siblings->integers) {
         if (among(integer->name.plain, "rows nrow nrows numrows rowcount"))
             rows = integer;
@@ -353,8 +368,8 @@ static Count from_rows_and_columns(const Siblings *siblings, const Sibling *poin
     }
     const Type *element = pointer->field->type->element;
     element = element->kind == TYPE_POINTER ? element->element : element;
-    if (!rows || !columns || siblings->integers.count > 2 || element->size == 1 ||
-        !is_number(element) || !is_only_array(siblings, pointer))
+    if (!rows || !columns || element->size == 1 || !is_number(element) ||
+        !is_only_array(siblings, pointer))
         return (Count){0};
     Count count =
         counted(rows->field->name, false, "the only array in a struct of rows and columns");
@@ -365,6 +380,8 @@ static Count from_rows_and_columns(const Siblings *siblings, const Sibling *poin
 Count find_count(const Siblings *siblings, const Sibling *pointer)
 {
     Count count = from_own_comment(siblings, pointer);
+    if (!count.evidence)
+        count = from_table_of_its_name(siblings, pointer);
     if (!count.evidence)
         count = from_matching_name(siblings, pointer);
     if (!count.evidence && is_named_as_link(pointer))
@@ -394,13 +411,12 @@ static bool has_array_beside(const Sibling *integer, const Sibling *pointer)
     return false;
 }
 
-/* As `num_components` and `comp_info` do. */
-static bool start_alike(const Sibling *integer, const Sibling *pointer)
+/* As `num_components` does, for the first word of `comp_info`. */
+static bool counts_what_starts_with(const Sibling *integer, const char *stem)
 {
-    const char *first = pointer->name.words.count ? stem_of(pointer->name.words.items[0]) : "";
     foreach (const Reading, reading, integer->readings)
-        if (reading->measure == MEASURE_COUNT && strlen(first) > 2 &&
-            starts_with(reading->subject, first))
+        if (reading->measure == MEASURE_COUNT && strlen(stem) > 2 &&
+            starts_with(reading->subject, stem))
             return true;
     return false;
 }
@@ -408,17 +424,19 @@ static bool start_alike(const Sibling *integer, const Sibling *pointer)
 bool may_be_counted(const Siblings *siblings, const Sibling *pointer)
 {
     const Type *element = pointer->field->type->element;
+    const char *first = pointer->name.words.count ? stem_of(pointer->name.words.items[0]) : "";
     bool is_object = (is_named_for_its_type(pointer) && holds_pointer(element)) ||
                      (equal(element->name, "char") && element->constant);
     foreach (const Sibling, integer, siblings->integers) {
-        if (!is_free(integer) || !sounds_like_count(integer) ||
+        if (!is_free(integer) || !integer->sounds_like_count ||
             (is_object && has_array_beside(integer, pointer)))
             continue;
         const Reading *bare = bare_reading(integer);
         bool is_length =
             ends_with(integer->name.plain, "len") || ends_with(integer->name.plain, "length");
-        if (start_alike(integer, pointer) || (is_length && element->size == 1 &&
-                                              !element->constant && siblings->pointers.count == 1))
+        if (counts_what_starts_with(integer, first) ||
+            (is_length && element->size == 1 && !element->constant &&
+             siblings->pointers.count == 1))
             return true;
         /* A grid's cells may be structs, but seldom such as hold pointers. */
         if (!bare && holds_pointer(element) &&
@@ -441,19 +459,23 @@ static unsigned rank_of(const Sibling *integer, const Sibling *pointer)
     if (contains(&integer->named_pointers, pointer) ||
         strstr(pointer->comment, integer->field->name))
         return 0;
-    if (!sounds_like_count(integer))
+    if (!integer->sounds_like_count)
         return 4;
     return integer->named_pointers.count ? 3 : are_neighbours(pointer, integer) ? 1 : 2;
 }
 
-List candidates_for(const Siblings *siblings, const Sibling *pointer)
+List candidates_for(const Siblings *siblings, const Sibling *pointer, size_t most)
 {
     enum { UNLIKELY = 4 };
     List ranked[UNLIKELY + 1] = {0}, names = {0};
-    foreach (const Sibling, integer, siblings->integers)
-        push(&ranked[rank_of(integer, pointer)], integer->field->name);
+    foreach (const Sibling, integer, siblings->integers) {
+        List *equals = &ranked[rank_of(integer, pointer)];
+        if (equals->count < most)
+            push(equals, integer->field->name);
+    }
     for (unsigned rank = 0; rank < UNLIKELY || (rank == UNLIKELY && !names.count); rank++)
         foreach (const char, name, ranked[rank])
-            push(&names, name);
+            if (names.count < most)
+                push(&names, name);
     return names;
 }

@@ -11,10 +11,12 @@ typedef struct {
     const char *evidence;
 } Count;
 
+/* Fills in `uncounted`, which the others need. */
+void find_uncounted(Siblings *siblings);
 Count find_count(const Siblings *siblings, const Sibling *pointer);
 /* Is there an integer that counts nothing else, and may well count this? */
 bool may_be_counted(const Siblings *siblings, const Sibling *pointer);
 /* The names of the integers that may be its count, the likeliest first. */
-List candidates_for(const Siblings *siblings, const Sibling *pointer);
+List candidates_for(const Siblings *siblings, const Sibling *pointer, size_t most);
 
 #endif

@@ -41,18 +41,9 @@ static void leave_open(const Subject *subject, const Type *type, const char *hin
 
 /* ---- Ranges ---- */
 
-/* The pointer of the same type whose name is this one's, with one of `words` as its last word. */
 static const Sibling *partner(const Subject *subject, const char *prefix, const char *words)
 {
-    const char *type = canonical_type(subject->pointer->field->type);
-    foreach (const Sibling, other, subject->siblings->pointers) {
-        const char *name = other->name.plain;
-        if (starts_with(name, prefix) &&
-            (words ? among(name + strlen(prefix), words) : equal(name, prefix)) && other->is_own &&
-            equal(canonical_type(other->field->type), type))
-            return other;
-    }
-    return NULL;
+    return pointer_like(subject->siblings, subject->pointer, prefix, words);
 }
 
 /* Handles one of `begin`, `end` and a cursor between them, and says whether it did. */
@@ -74,7 +65,7 @@ static bool add_range(const Subject *subject, const Type *type)
     if (begin && type->element->record && !ends_in_word(&begin->name, "begin") &&
         !partner(subject, prefix, cursors))
         return false;
-    begin = begin || !end ? begin : partner(subject, prefix, NULL);
+    begin = begin || !end ? begin : partner(subject, prefix, "");
     if (!begin || (pointer != begin && !has_role))
         return false;
     const char *first = begin->field->name, *past = end->field->name;
@@ -144,7 +135,7 @@ static bool is_character(const Type *type)
 static bool has_any_count(const Siblings *siblings)
 {
     foreach (const Sibling, integer, siblings->integers)
-        if (sounds_like_count(integer) && !integer->named_pointers.count)
+        if (integer->sounds_like_count && !integer->named_pointers.count)
             return true;
     return false;
 }
@@ -272,18 +263,13 @@ static const Type *add_outermost(const Subject *subject, const Type *type)
     return element;
 }
 
-/* An array of integers such as `lengths` may give each row its own count. */
 static bool may_have_row_lengths(const Siblings *siblings, const Sibling *pointer)
 {
     if (ends_in_word(&pointer->name, "name names"))
         return false;
-    foreach (const Field, field, siblings->record->fields) {
-        Name name = split_name(field->name);
-        if (field->type->kind == pointer->field->type->kind &&
-            field->type->element->kind == TYPE_INTEGER &&
-            has_word(&name, "n num nb len lens length lengths size sizes count counts"))
+    foreach (const Field, field, siblings->row_lengths)
+        if (field->type->kind == pointer->field->type->kind)
             return true;
-    }
     return false;
 }
 

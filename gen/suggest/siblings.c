@@ -64,7 +64,23 @@ const Reading *reading_for(const Sibling *integer, const Sibling *pointer)
     return best;
 }
 
-bool sounds_like_count(const Sibling *integer)
+const Sibling *pointer_like(const Siblings *siblings, const Sibling *pointer, const char *prefix,
+                            const char *words)
+{
+    do {
+        int length = (int)strcspn(words, " ");
+        const List *named =
+            map_get(&siblings->by_plain_name, format("%s%.*s", prefix, length, words));
+        foreach (const Sibling, other, named ? *named : (List){0})
+            if (other->is_own &&
+                equal(canonical_type(other->field->type), canonical_type(pointer->field->type)))
+                return other;
+        words += length + (words[length] != 0);
+    } while (*words);
+    return NULL;
+}
+
+static bool sounds_like_count(const Sibling *integer)
 {
     const Name *name = &integer->name;
     const char *plain = name->plain;
@@ -152,6 +168,7 @@ static const char *comment_of(const Field *field, const Map *entries)
 static void add_integer(Siblings *siblings, Sibling *integer)
 {
     integer->readings = readings_of(&integer->name);
+    integer->sounds_like_count = sounds_like_count(integer);
     push(&siblings->integers, integer);
     foreach (const Reading, reading, integer->readings)
         push(list_at(&siblings->by_subject, stem_of(reading->subject)), integer);
@@ -169,7 +186,6 @@ static void add_fields(Siblings *siblings, const Record *record, bool is_own)
         if (!*field->name || map_get(&siblings->by_name, field->name))
             continue;
         Sibling *sibling = NEW(Sibling);
-
         *sibling = (Sibling){.field = field, .name = split_name(field->name), .is_own = is_own};
         sibling->comment = comment_of(field, &entries);
         if (is_integer(sibling) && record->is_union)
@@ -187,12 +203,24 @@ static void add_fields(Siblings *siblings, const Record *record, bool is_own)
     }
 }
 
-static void pair_by_name(Siblings *siblings, const Sibling *pointer, const char *subject)
+static void pair_by_name(Siblings *siblings, Sibling *pointer, const char *subject)
 {
     foreach (Sibling, integer, *list_at(&siblings->by_subject, stem_of(subject)))
         foreach (const Reading, reading, integer->readings)
-            if (measures(reading, pointer) && !contains(&integer->named_pointers, pointer))
+            if (measures(reading, pointer) && !contains(&integer->named_pointers, pointer)) {
                 push(&integer->named_pointers, pointer);
+                pointer->has_named_count = true;
+            }
+}
+
+static void find_row_lengths(Siblings *siblings)
+{
+    foreach (const Field, field, siblings->record->fields) {
+        Name name = split_name(field->name);
+        if (is_dimension(field->type) && field->type->element->kind == TYPE_INTEGER &&
+            has_word(&name, "n num nb len lens length lengths size sizes count counts"))
+            push(&siblings->row_lengths, field);
+    }
 }
 
 Siblings *siblings_in(const Program *program, const Table *table)
@@ -201,10 +229,12 @@ Siblings *siblings_in(const Program *program, const Table *table)
     *siblings = (Siblings){.program = program, .record = table->record};
     for (unsigned depth = 0; depth <= named_frame(table); depth++)
         add_fields(siblings, frame_at(table, depth)->record, depth == 0);
-    foreach (const Sibling, pointer, siblings->pointers) {
+    foreach (Sibling, pointer, siblings->pointers) {
+        push(list_at(&siblings->by_plain_name, pointer->name.plain), pointer);
         pair_by_name(siblings, pointer, pointer->name.plain);
         pair_by_name(siblings, pointer, pointer->name.whole);
         pair_by_name(siblings, pointer, without_container(pointer));
     }
+    find_row_lengths(siblings);
     return siblings;
 }

@@ -13,7 +13,10 @@ typedef struct Sibling {
     const struct Sibling *neighbours[2]; /* declared just before and after it, or NULL */
     /* Of an integer. */
     List readings;
-    List named_pointers; /* the Siblings that it is named after */
+    List named_pointers;    /* the Siblings that it is named after */
+    bool sounds_like_count; /* or like a dimension, of anything */
+    /* Of a pointer. */
+    bool has_named_count; /* some integer is named after it */
 } Sibling;
 
 typedef struct {
@@ -21,7 +24,12 @@ typedef struct {
     const Record *record;
     List integers, pointers; /* a flexible array counts as a pointer */
     Map by_name;
-    Map by_subject; /* lists of integers, by the stem of what they measure */
+    List uncounted;    /* its own pointers that may need a count, and have none that is named after
+                          them */
+    List row_lengths;  /* the Fields, such as `lengths`, that may give each row of another its count
+                        */
+    Map by_plain_name; /* lists of pointers */
+    Map by_subject;    /* lists of integers, by the stem of what they measure */
 } Siblings;
 
 Siblings *siblings_in(const Program *program, const Table *table);
@@ -31,7 +39,10 @@ bool are_neighbours(const Sibling *a, const Sibling *b);
 const Reading *bare_reading(const Sibling *integer);
 /* Its best reading whose subject is the pointer, or NULL. */
 const Reading *reading_for(const Sibling *integer, const Sibling *pointer);
-/* Does its name sound like a count or a dimension of anything? */
-bool sounds_like_count(const Sibling *integer);
+
+/* The struct's own pointer of the same type whose plain name is `prefix` and then one of `words`,
+ * or NULL. Without any words it is just `prefix`. */
+const Sibling *pointer_like(const Siblings *siblings, const Sibling *pointer, const char *prefix,
+                            const char *words);
 
 #endif

@@ -40,7 +40,8 @@ static void repeat_modifiers(const Member *member, Suggestion *suggestion)
 static void list_candidates(const Siblings *siblings, const Member *member, Text *evidence)
 {
     enum { MOST = 6 };
-    List names = candidates_for(siblings, map_get(&siblings->by_name, member->field->name));
+    List names =
+        candidates_for(siblings, map_get(&siblings->by_name, member->field->name), MOST + 1);
     append(evidence, "%s", names.count ? "; candidates: " : "; no candidates in this struct");
     for (size_t i = 0; i < names.count && i <= MOST; i++)
         append(evidence, "%s%s", i ? ", " : "", i < MOST ? (const char *)names.items[i] : "...");
@@ -116,7 +117,7 @@ const char *emit_suggestions(const Model *model)
     bool has_pointers = false;
     foreach (const Table, table, model->tables) {
         const Record *holder = named_holder(table);
-        const Siblings *siblings = NULL;
+        Siblings *siblings = NULL;
         has_pointers |= holds_pointer(table->type) || table->has_flexible;
         foreach (const Member, member, table->members) {
             const Member *declared = declared_member(member);
@@ -133,7 +134,10 @@ const char *emit_suggestions(const Model *model)
             const char *subject = format("%s, %s", holder->spelling, member->path);
             if (!first_time(&done, subject))
                 continue;
-            siblings = siblings ? siblings : siblings_in(model->program, table);
+            if (!siblings) {
+                siblings = siblings_in(model->program, table);
+                find_uncounted(siblings);
+            }
             append(&lines, "%s", line_for(siblings, member, subject));
         }
     }

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static bool links_to_itself(const Type *type, const char *words)
+static bool has_link_named(const Type *type, const char *words)
 {
     foreach (const Field, field, type->record ? type->record->fields : (List){0}) {
         if (field->type->kind != TYPE_POINTER || field->type->element->record != type->record)
@@ -16,6 +16,16 @@ static bool links_to_itself(const Type *type, const char *words)
             return true;
     }
     return false;
+}
+
+/* Each pointer to a struct asks this, and a struct may have thousands of both. */
+static bool links_to_itself(const Type *type, const char *words)
+{
+    static Map asked, linked;
+    const char *key = format("%p %s", (const void *)type->record, words);
+    if (first_time(&asked, key) && has_link_named(type, words))
+        map_put(&linked, key, type);
+    return map_get(&linked, key);
 }
 
 bool is_list_node(const Type *type)

@@ -106,3 +106,8 @@ struct partly {
     float *out DC_OUT;
     pthread_mutex_t lock;
 };
+
+struct parser {
+    int *space, n_space;
+    int *space_table;
+};
