@@ -65,6 +65,9 @@ bool words_make_pointer(const Type *type, const List *words, bool takes_length)
     if (type->kind != TYPE_INTEGER || type->is_enum || type->size != sizeof(void *))
         return false;
     foreach (const Word, word, *words) {
+        /* It was more likely meant for the array's length, which only DC_COUNT gives. */
+        if (word->kind == WORD_BYTES && takes_length)
+            return false;
         /* DC_RAW leaves an integer what it is, since its bits are copied either way. */
         if (word->kind == WORD_COUNT && takes_length)
             takes_length = false;

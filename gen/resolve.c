@@ -78,7 +78,8 @@ static void retarget(const Model *model, Resolved *resolved, const Word *word)
     while (target && dimension_at(resolved, target - 1)->type->kind != TYPE_POINTER)
         target--;
     if (!target) {
-        member_error(resolved->member, word->where, "%s needs a pointer; remove it",
+        member_error(resolved->member, word->where,
+                     "%s needs a pointer, or an integer of a pointer's size; remove it",
                      word_name(word->kind));
         return;
     }
@@ -203,6 +204,9 @@ static void refuse_extra_word(const Resolved *resolved, const Word *word, const 
                      "only DC_COUNT gives the length of an array, not %s; write DC_COUNT(%s)", name,
                      word->kind == WORD_STRING ? format("strlen(%s) + 1", member->field->name)
                                                : "n");
+    else if (member->field->type->kind == TYPE_INTEGER)
+        member_error(member, word->where,
+                     "%s needs a pointer, or an integer of a pointer's size; remove it", name);
     else
         member_error(member, word->where,
                      "too many extent words: '%s' is no pointer, so it takes no %s; remove it",

@@ -39,4 +39,5 @@ typedef struct {
     int one DC_WAS(both), other DC_WAS(both);
     int path DC_WAS(a.b);
     Renamed by_typedef;
+    size_t tail[1] DC_BYTES(n);
 } Disguised;
