@@ -31,6 +31,7 @@ dcgen_sources = annotation_parser_sources + files(
   'build.c',
   'canonical.c',
   'check.c',
+  'check_expression.c',
   'containers.c',
   'diagnostics.c',
   'dimensions.c',
