@@ -71,3 +71,4 @@ foreach backend, settings : test_backends
 endforeach
 
 subdir('frozen')
+subdir('frozen_0_2')
