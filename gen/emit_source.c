@@ -144,6 +144,13 @@ static const char *reference(const char *designator, const Expression *expressio
                       : "";
 }
 
+static const char *target_kind_of(const Type *target)
+{
+    while (target->kind == TYPE_ARRAY)
+        target = target->element;
+    return target->kind == TYPE_VOID ? "VOID" : target->kind == TYPE_RECORD ? "ANY" : "SCALAR";
+}
+
 static void emit_level(Text *out, const Member *member, const Level *level)
 {
     append(out, "    {.word = DC_WORD_%s",
@@ -156,7 +163,8 @@ static void emit_level(Text *out, const Member *member, const Level *level)
         append(out, "%s, .size = %zu, .align = %zu", level->constant ? ", .constant = 1" : "",
                element->align ? element->size : 1, element->align ? element->align : 1);
     } else if (level->kind == WORD_REF && level->element->align) {
-        append(out, ", .size = %zu", level->element->size);
+        append(out, ", .size = %zu, .length = DC_TARGET_%s", level->element->size,
+               target_kind_of(level->element));
     }
     if (level->kind == WORD_ARRAY || level->kind == WORD_INSIDE)
         append(out, ", .length = %zu", level->length);

@@ -50,8 +50,8 @@ typedef struct {
     dci_record record;
     dci_fetcher *fetcher;
     dc_graph *graph;
-    dc_graph
-        *malloc_graph; /* if there is one, `graph` at most holds the bytes on their way there */
+    /* If there is one, `graph` at most holds the bytes on their way there. */
+    dc_graph *malloc_graph;
 } copying;
 
 static dc_status begin(copying *c, dc_root root, dc_graph **graph)
@@ -221,8 +221,10 @@ static dc_status copy_device(copying *c, dci_device_source *source)
     const dci_slot_table *table = &c->record.slots;
     const bool has_tags = table->tag_masks.count;
     if (has_tags)
-        dci_write_slots(&(dci_packing){.table = table, .filling = DCI_SLOTS_ZEROED}, (dci_range){0, c->record.layout.bytes}, c->graph->data);
-    dci_relocation relocation = {c->graph->data, table->tiles, table->slots, table->tile_count, has_tags};
+        dci_write_slots(&(dci_packing){.table = table, .filling = DCI_SLOTS_ZEROED},
+                        (dci_range){0, c->record.layout.bytes}, c->graph->data);
+    dci_relocation relocation = {c->graph->data, table->tiles, table->slots, table->tile_count,
+                                 has_tags};
     DCI_IN_PHASE(DCI_PHASE_RELOCATE, dci_relocate_on_host(relocation, options->threads));
     return DC_OK;
 }

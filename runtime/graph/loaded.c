@@ -32,12 +32,49 @@ static dc_status check(dci_request request)
     return status;
 }
 
-static dc_status walk(dc_graph **graph, dci_request request)
+/* A malloc flag copies what the annotations reach now. That must be all that the image holds. */
+typedef struct {
+    dci_vetter vetter;
+    const dci_copy_source *loaded;
+    dci_request request;
+    const dci_layout *reached;
+} coverage;
+
+/* Whether the span goes on where the extent ends, with bytes that nothing reaches. */
+static bool falls_short(const dci_observation *seen, uintptr_t state)
+{
+    const coverage *c = (const coverage *)state;
+    const uint64_t offset = seen->start - c->loaded->base;
+    const dci_piece *span = seen->start ? dci_piece_at(c->loaded->layout, offset) : NULL;
+    return span && offset + seen->bytes < dci_piece_end(span) &&
+           !dci_piece_of(c->reached, seen->start + seen->bytes, NULL);
+}
+
+static dc_status check_coverage(dci_vetter *vetter, dci_findings *findings,
+                                const dci_layout *reached)
+{
+    (void)findings;
+    coverage *c = (coverage *)vetter;
+    const dci_layout *spans = c->loaded->layout;
+    uint64_t stored = 0;
+    for (const dci_piece *span = spans->pieces; span < dci_pieces_end(spans); span++)
+        stored += dci_piece_bytes(span);
+    if (reached->payload >= stored)
+        return DC_OK;
+    c->reached = reached;
+    char name[DCI_NAME_BYTES] = "a pointer";
+    (void)dci_find_name(c->request, falls_short, (uintptr_t)c, name);
+    return DCI_FAIL(DC_ERR_DATA, "%s " DCI_FEWER_ELEMENTS_REASON, name);
+}
+
+static dc_status walk(dc_graph **graph, const dci_copy_source *loaded, dci_request request)
 {
     if (request.options->flags & DC_CHECK)
         DCI_TRY(check(request));
     if (!dci_mallocs(request.options))
         return DC_OK;
+    coverage all = {{check_coverage}, loaded, request, NULL};
+    request.vetter = &all.vetter;
     dc_graph *made;
     DCI_TRY(dci_make_malloc_graph(request, NULL, NULL, &made));
     made->count = (*graph)->count;
@@ -71,7 +108,7 @@ dc_status dci_walk_loaded_graph(dc_graph **graph, const dci_layout *spans, dci_r
     request.roots = &root;
     request.root_count = 1;
     request.source = &copy.source;
-    dc_status status = walk(graph, request);
+    dc_status status = walk(graph, &copy, request);
     dci_close_copy_source(&copy);
     DCI_FREE(&seams);
     return status;

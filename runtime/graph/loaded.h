@@ -5,6 +5,10 @@
 
 #include "graph.h"
 
+#define DCI_FEWER_ELEMENTS_REASON                                                                  \
+    "now reaches less than the image holds for it, since a global, the context or a pointer "      \
+    "that its annotation reads is not as it was"
+
 static inline bool dci_walks_loaded_graph(const dci_options *options)
 {
     return options->flags & DC_CHECK || dci_mallocs(options);

@@ -56,7 +56,7 @@ static void try_clone(trial *t, survey *s)
 }
 
 /* A pointer that the copy makes NULL ends its DC_UNTIL early there. DC_CHECK then rightly finds
- * that nothing covers a DC_REF into the rest, and a malloc flag leaves the rest out. */
+ * that nothing covers a DC_REF into the rest, and a malloc flag refuses to leave the rest out. */
 static dc_options load_options(trial *t, const survey *s)
 {
     dc_options options = graph_options(t, s);

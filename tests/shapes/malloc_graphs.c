@@ -265,6 +265,20 @@ TEST_EACH(limits_and_both_flags_are_refused, ways)
     ASSERT_FAILS(ways[_i].copy(root, &options, &graph), DC_ERR_ARGUMENT, "both");
 }
 
+HOST_TEST(load_refuses_to_leave_stored_elements_out)
+{
+    int count = 3;
+    const dc_options options = {.flags = DC_MALLOC_EXTENTS, .context = &count};
+    void *image;
+    size_t bytes;
+    ASSERT_OK(
+        dc_serialize(DC_ROOT(Sized, ONE(Sized, source_ints(3, 0)), 1), &options, &image, &bytes));
+    defer(free, image);
+    for (count = 0; count < 3; count++)
+        ASSERT_FAILS(dc_deserialize(image, bytes, DC_TYPE(Sized), &options, &(dc_graph *){0}),
+                     DC_ERR_DATA, "Sized.values now reaches less than the image holds");
+}
+
 TEST(mirrors_refuse_the_malloc_flags)
 {
     dc_root root = DC_ROOT(Net, new_net(2, 3), 1);

@@ -68,4 +68,8 @@ typedef struct {
     int *number DC_ONE;
 } Straddle;
 
+typedef struct {
+    int *values DC_COUNT(*DC_CONTEXT(int));
+} Sized;
+
 #endif

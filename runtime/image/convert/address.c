@@ -6,7 +6,8 @@ enum { MOST_HOMES = 64 };
 
 typedef struct {
     const dci_conversion *c;
-    uint64_t offset, size;
+    uint64_t offset;
+    dci_pointee pointee;
     uintptr_t address;
     dci_certainty certainty;
     bool is_held;
@@ -18,8 +19,9 @@ static void ask(search *s, const dci_home *home, uint64_t held)
     if (held >= home->to)
         return;
     uint64_t at;
-    dci_certainty certainty = dci_locate_address(
-        (dci_stored_run){home->plan, home->to - home->from}, s->offset - home->from, s->size, &at);
+    dci_certainty certainty =
+        dci_locate_address((dci_stored_run){home->plan, home->to - home->from},
+                           s->offset - home->from, s->pointee, &at);
     s->is_held = true;
     if (certainty == DCI_GONE || certainty < s->certainty)
         return;
@@ -67,9 +69,9 @@ static void ask_homes(search *s, uint64_t held)
     }
 }
 
-uintptr_t dci_converted_address(const dci_conversion *c, uint64_t offset, uint64_t size)
+uintptr_t dci_converted_address(const dci_conversion *c, uint64_t offset, dci_pointee pointee)
 {
-    search s = {.c = c, .offset = offset, .size = size};
+    search s = {.c = c, .offset = offset, .pointee = pointee};
     ask_homes(&s, offset);
     /* It may be one past the end of an extent. */
     if (!s.is_held)

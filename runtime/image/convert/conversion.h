@@ -30,12 +30,12 @@ typedef struct {
     uint16_t align, skew; /* it has to start `skew` bytes past such a boundary */
 } dci_home;
 
-/* Work for fill.c, which is not just a small extent alone. */
+/* Work for fill.c, which is not just a small extent alone. That for a flexible struct fills only
+ * its head, since the tail has tasks of its own. */
 typedef struct {
     const dci_plan *plan;
     uint64_t from, bytes;
     dci_place place;
-    bool is_head; /* of a flexible struct, whose tail has tasks of its own */
 } dci_fill_task;
 typedef DCI_ARRAY_OF(dci_fill_task) dci_fill_tasks;
 
@@ -74,7 +74,9 @@ typedef struct {
     uint64_t bytes, room; /* they differ for a DC_RESERVE */
     const dci_type *type;
     const char *name_if_tested; /* if a changed test must still hold for it */
+    const char *name_if_exact;  /* if a count with the same text must still reach all its room */
     bool is_met;
+    uint64_t met_bytes; /* the most that the walk has found */
 } dci_promise;
 
 /* The elements of a DC_UNTIL. An image has NULL for an empty row, which must not end its list. */
@@ -119,7 +121,7 @@ dc_status dci_place_extents(dci_conversion *c);
 
 /* address.c */
 /* Where the address at this offset of the image has gone, or 0. See dci_locate_address. */
-uintptr_t dci_converted_address(const dci_conversion *c, uint64_t offset, uint64_t size);
+uintptr_t dci_converted_address(const dci_conversion *c, uint64_t offset, dci_pointee pointee);
 
 /* fill.c */
 dc_status dci_fill_draft(dci_conversion *c);

@@ -166,27 +166,36 @@ static uintptr_t find_target(const filler *f, const dci_plan *slot, site s, uint
     dci_stored_pointer first;
     if (!begin || !dci_find_pointer(&f->c->stored, &cursor,
                                     s.from - s.member->old_at + begin->old_at, &first))
-        return dci_converted_address(f->c, target, slot->target_size);
+        return dci_converted_address(f->c, target, slot->pointee);
     const dci_image_row *row;
     const dci_branch *branch = find_branch(f, begin->plan, &first, &row);
     uint64_t at = branch ? target - dci_row_offset(*row) : 0;
     if (branch && at <= dci_row_bytes(*row) && branch->plan->old_size &&
         at % branch->plan->old_size == 0)
         return start_of(f, branch, row) + at / branch->plan->old_size * branch->plan->new_size;
-    return dci_converted_address(f->c, target, begin->plan->target_size);
+    return dci_converted_address(f->c, target, begin->plan->pointee);
 }
 
-static void promise(const filler *f, site s, const dci_branch *branch,
-                    const dci_stored_pointer *pointer, const dci_image_row *row, bool is_reserved)
+/* A count whose text is the same can give less only for want of what the image doesn't hold, such
+ * as a global's value. Nobody has asked for fewer elements then. */
+static bool must_be_exact(dci_drift count)
+{
+    return count.may_differ && !count.is_rewritten;
+}
+
+static void promise(const filler *f, const dci_plan *slot, site s, const dci_branch *branch,
+                    const dci_stored_pointer *pointer, const dci_image_row *row)
 {
     const dci_image_row *used =
-        is_reserved ? dci_find_extent(&f->c->stored, pointer, 0, branch->form, true) : row;
+        slot->was_reserved ? dci_find_extent(&f->c->stored, pointer, 0, branch->form, true) : row;
     dci_promise made = {.slot = (uintptr_t)s.to,
                         .start = start_of(f, branch, row),
                         .bytes = used ? dci_converted_bytes(branch->plan, dci_row_bytes(*used)) : 0,
                         .room = dci_converted_bytes(branch->plan, dci_row_bytes(*row)),
                         .type = branch->plan->to,
                         .name_if_tested = s.tested ? s.tested->name : NULL};
+    if (must_be_exact(slot->count) && !branch->plan->is_flexible)
+        made.name_if_exact = slot->name;
     f->notes->has_no_memory |= !DCI_PUSH(&f->notes->promises, made);
 }
 
@@ -227,7 +236,7 @@ static void aim_slot(const filler *f, const dci_plan *slot, site s)
         if (slot->terminated && !slot->count.may_differ)
             note_list(f, slot, branch, row);
         if (c->keeps_promises)
-            promise(f, s, branch, &pointer, row, slot->was_reserved);
+            promise(f, slot, s, branch, &pointer, row);
     } else if (now == tag || now == ((uintptr_t)nowhere | tag)) {
         /* Otherwise another member of a union, or another plan, has found its extent. */
         value = find_target(f, slot, s, pointer.target);
@@ -263,10 +272,12 @@ static void note_head(const filler *f, const dci_fill_task *task, char *to)
     if (dci_tail_elements_in(plan, task->bytes) && plan->tail->length.new_member)
         add_misfit(f, (dci_misfit){(uintptr_t)to, 1, 0, plan->tail->name, NULL,
                                    plan->tail->length.new_member});
-    if (f->c->keeps_promises)
-        f->notes->has_no_memory |=
-            !DCI_PUSH(&f->notes->promises, (dci_promise){(uintptr_t)to | DCI_WHOLE_STRUCT,
-                                                         (uintptr_t)to, bytes, .room = bytes});
+    if (!f->c->keeps_promises)
+        return;
+    dci_promise made = {(uintptr_t)to | DCI_WHOLE_STRUCT, (uintptr_t)to, bytes, .room = bytes};
+    if (plan->tail && must_be_exact(plan->tail->length))
+        made.name_if_exact = plan->tail->name;
+    f->notes->has_no_memory |= !DCI_PUSH(&f->notes->promises, made);
 }
 
 static void run_task(const filler *f, const dci_fill_task *task, bool has_values)
@@ -276,7 +287,7 @@ static void run_task(const filler *f, const dci_fill_task *task, bool has_values
     const uint64_t step =
         task->bytes <= CACHED_BYTES ? count : CACHED_BYTES / dci_max(plan->old_size, 1) + 1;
     site s = {.from = task->from, .to = dci_address_of(f->c, task->place)};
-    if (task->is_head)
+    if (plan->is_flexible || (plan->to && plan->to->flexible))
         note_head(f, task, s.to);
     for (uint64_t done = 0; done < count;
          done += step, s.from += step * plan->old_size, s.to += step * plan->new_size) {
@@ -301,8 +312,7 @@ static void fill_rows(void *state, size_t group, int thread)
         const dci_plan *plan =
             place >> DCI_AREA_SHIFT >= DCI_FIRST_BATCH_AREA ? dci_lone_plan(c, i) : NULL;
         if (plan && dci_row_bytes(row) <= DCI_SMALL_EXTENT)
-            run_task(&f,
-                     &(dci_fill_task){plan, dci_row_offset(row), dci_row_bytes(row), place, false},
+            run_task(&f, &(dci_fill_task){plan, dci_row_offset(row), dci_row_bytes(row), place},
                      false);
     }
 }

@@ -78,19 +78,20 @@ dci_location dci_locate_extent(dci_stored_run host, uint64_t at, dci_stored_run 
     return found.whereabouts == DCI_CLASHING ? locate_view(host, at, guest) : found;
 }
 
-static dci_certainty find_address(const dci_match *run, uint64_t at, uint64_t size,
+static dci_certainty find_address(const dci_match *run, uint64_t at, dci_pointee pointee,
                                   uint64_t *new_at);
 
-/* An address may mean a struct, its first member, or the end of the array before it. The size of
- * what the pointer is declared to point to decides. */
-static dci_certainty find_in_record(const dci_plan *plan, uint64_t at, uint64_t size,
+/* An address may mean a struct, its first member, or the end of the array before it. What the
+ * pointer is declared to point to decides. */
+static dci_certainty find_in_record(const dci_plan *plan, uint64_t at, dci_pointee pointee,
                                     uint64_t *new_at)
 {
+    const uint64_t size = pointee.size;
     dci_certainty best = DCI_GONE;
     DCI_EACH (m, &plan->matches) {
         uint64_t found;
         dci_certainty c =
-            best != DCI_SURE && holds(m, at) ? find_address(m, at, size, &found) : DCI_GONE;
+            best != DCI_SURE && holds(m, at) ? find_address(m, at, pointee, &found) : DCI_GONE;
         if (c > best)
             *new_at = found;
         best = c > best ? c : best;
@@ -102,46 +103,56 @@ static dci_certainty find_in_record(const dci_plan *plan, uint64_t at, uint64_t 
             best = DCI_AT_AN_END;
         }
     }
-    if (best >= DCI_AT_AN_END || at)
+    if (at || (best >= DCI_AT_AN_END && pointee.kind != DC_TARGET_VOID))
         return best;
-    /* A `void *` means the struct. For any other, that is safe only if the two still coincide. */
+    /* A pointer to bytes means the struct. For any other, that is safe only if the two still
+     * coincide. */
     bool coincide = best == DCI_GUESSED && *new_at == 0;
     *new_at = 0;
     return size == 1 || coincide ? DCI_GUESSED : DCI_GONE;
 }
 
-static dci_certainty find_address(const dci_match *run, uint64_t at, uint64_t size,
+static bool can_point_to(dci_pointee pointee, const dci_plan *plan, uint64_t count)
+{
+    if (pointee.kind == DC_TARGET_VOID ||
+        (pointee.kind == DC_TARGET_SCALAR && plan->kind == DCI_PLAN_RECORD))
+        return false;
+    const uint64_t size = plan->to ? plan->to->size : plan->new_size;
+    return size == pointee.size || count * size == pointee.size;
+}
+
+static dci_certainty find_address(const dci_match *run, uint64_t at, dci_pointee pointee,
                                   uint64_t *new_at)
 {
     const dci_plan *plan = run->plan;
     const uint64_t within = (at - run->old_at) % plan->old_size;
     const uint64_t element = run->new_at + (at - run->old_at) / plan->old_size * plan->new_size;
-    const uint64_t whole = plan->to ? plan->to->size : plan->new_size;
     *new_at = element + within;
-    if (!within && (whole == size || (at == run->old_at && run->count * whole == size)))
+    if (!within && can_point_to(pointee, plan, at == run->old_at ? run->count : 1))
         return DCI_SURE;
     if (plan->is_verbatim)
         return within || plan->kind == DCI_PLAN_RECORD ? DCI_SURE : DCI_GUESSED;
     if (plan->kind != DCI_PLAN_RECORD)
         return within ? DCI_GONE : DCI_GUESSED;
     uint64_t inner = 0;
-    dci_certainty c = find_in_record(plan, within, size, &inner);
+    dci_certainty c = find_in_record(plan, within, pointee, &inner);
     *new_at = element + inner;
     return c;
 }
 
-dci_certainty dci_locate_address(dci_stored_run host, uint64_t at, uint64_t size, uint64_t *new_at)
+dci_certainty dci_locate_address(dci_stored_run host, uint64_t at, dci_pointee pointee,
+                                 uint64_t *new_at)
 {
     const dci_match run = run_around(host, at);
     const dci_plan *plan = run.plan;
     if (holds(&run, at))
-        return find_address(&run, at, size, new_at);
+        return find_address(&run, at, pointee, new_at);
     if (at != old_end(&run))
         return DCI_GONE;
     /* The end of the last member's array is not the end of a struct that has grown. */
     uint64_t inner;
-    bool ends_member = run.count && plan->to && size != plan->to->size &&
-                       find_in_record(plan, plan->old_size, size, &inner) == DCI_AT_AN_END;
+    bool ends_member = run.count && plan->to && pointee.size != plan->to->size &&
+                       find_in_record(plan, plan->old_size, pointee, &inner) == DCI_AT_AN_END;
     *new_at = run.new_at +
               (ends_member ? (run.count - 1) * plan->new_size + inner : run.count * plan->new_size);
     return DCI_AT_AN_END;

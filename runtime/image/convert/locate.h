@@ -33,9 +33,9 @@ typedef enum {
 
 /* For an extent that lies wholly in another, as when a pointer leads to a member. */
 dci_location dci_locate_extent(dci_stored_run host, uint64_t at, dci_stored_run guest);
-/* For a pointer that has no extent, such as a DC_REF. `at` may be one past the host. It points to
- * something of `size` bytes in the new form, or 0 if that is not known. */
-dci_certainty dci_locate_address(dci_stored_run host, uint64_t at, uint64_t size, uint64_t *new_at);
+/* For a pointer that has no extent, such as a DC_REF. `at` may be one past the host. */
+dci_certainty dci_locate_address(dci_stored_run host, uint64_t at, dci_pointee pointee,
+                                 uint64_t *new_at);
 /* Whether some member of one element moves from this offset to that. */
 bool dci_moves_member(const dci_plan *plan, uint64_t old_at, uint64_t new_at);
 

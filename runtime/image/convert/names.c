@@ -87,6 +87,13 @@ static const char *read_type_name(reader *r, word w)
     return NULL;
 }
 
+/* Such a member loads as zeros, whatever an expression saw in it when the image was saved. */
+static bool is_absent_from_images(const dci_member *member)
+{
+    return member->flags & (DC_MEMBER_SCRATCH | DC_MEMBER_LEFT_BEHIND) ||
+           (member->level_count && member->levels[member->level_count - 1].word == DC_WORD_HOST);
+}
+
 static const char *read_member_name(reader *r, word w)
 {
     bool is_qualified = w.start > r->text && (w.start[-1] == '.' || w.start[-1] == '>');
@@ -99,6 +106,7 @@ static const char *read_member_name(reader *r, word w)
         r->drift->new_member = member->name;
     if (origin <= SEVERAL_ORIGINS)
         return NULL;
+    r->drift->may_differ |= is_absent_from_images(member);
     /* The same value may make another sum in another type, as in `n / 2` or `n == -1`. */
     const dci_member *from = (const dci_member *)origin;
     if (member->type && from->type && member->type->kind == DC_KIND_SCALAR && !is(w, r->text))
@@ -155,12 +163,12 @@ void dci_compare_expressions(dci_names *names, const dci_name_scope *scope,
                              const dci_member *member, const dci_expression *from,
                              const dci_expression *to, dci_drift *drift)
 {
-    drift->may_differ |= !from != !to;
-    if (!to)
-        return;
     names->text.count = 0;
-    rewrite(&(reader){
-        .names = names, .scope = scope, .owner = member, .text = to->text, .drift = drift});
-    if (from && !names->has_no_memory)
-        drift->may_differ |= strcmp(from->text, names->text.data) != 0;
+    if (to)
+        rewrite(&(reader){
+            .names = names, .scope = scope, .owner = member, .text = to->text, .drift = drift});
+    drift->is_rewritten |= from && to && !names->has_no_memory
+                               ? strcmp(from->text, names->text.data) != 0
+                               : !from != !to;
+    drift->may_differ |= drift->is_rewritten;
 }

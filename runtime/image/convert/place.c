@@ -73,12 +73,11 @@ static void add_tasks(placer *p, dci_fill_tasks *tasks, dci_fill_task all)
 {
     if (all.plan->is_flexible) {
         const dci_plan *head = all.plan;
-        all.is_head = true;
         check_memory(p, DCI_PUSH(tasks, all));
         if (!head->tail || all.bytes < head->old_size)
             return;
         all = (dci_fill_task){head->tail->plan, all.from + head->old_size,
-                              all.bytes - head->old_size, all.place + head->new_size, false};
+                              all.bytes - head->old_size, all.place + head->new_size};
     }
     const dci_plan *plan = all.plan;
     const uint64_t count = dci_elements_in(plan, all.bytes);
@@ -86,7 +85,7 @@ static void add_tasks(placer *p, dci_fill_tasks *tasks, dci_fill_task all)
     for (uint64_t i = 0; i < count; i += step)
         check_memory(p, DCI_PUSH(tasks, (dci_fill_task){plan, all.from + i * plan->old_size,
                                                         dci_min(step, count - i) * plan->old_size,
-                                                        all.place + i * plan->new_size, false}));
+                                                        all.place + i * plan->new_size}));
 }
 
 static dci_stored_run run_of(const dci_home *home)
@@ -227,7 +226,7 @@ static void aim_guest(placer *p, const guest *g)
     add_tasks(p, &p->batch->guests,
               (dci_fill_task){plan, g->from + skipped * plan->old_size,
                               g->run.bytes - skipped * plan->old_size,
-                              *g->place + skipped * plan->new_size, false});
+                              *g->place + skipped * plan->new_size});
 }
 
 static void add_clash(placer *p, const guest *g)
@@ -254,9 +253,8 @@ static void place_shared_span(placer *p, size_t first_row, size_t end_row)
     for (size_t i = first_home; i < b->homes.count && !b->status; i++) {
         dci_home *home = &b->homes.data[i];
         home->place = take_room(p, home);
-        add_tasks(
-            p, &b->tasks,
-            (dci_fill_task){home->plan, home->from, home->to - home->from, home->place, false});
+        add_tasks(p, &b->tasks,
+                  (dci_fill_task){home->plan, home->from, home->to - home->from, home->place});
     }
     for (size_t i = 0; i < p->guests.count && !b->status; i++) {
         const guest *g = &p->guests.data[i];
@@ -284,7 +282,7 @@ static void place_span(placer *p, size_t first_row, size_t end_row)
     *dci_place_of(p->c, first_row, 0) = place;
     if (dci_row_bytes(row) > DCI_SMALL_EXTENT)
         add_tasks(p, &p->batch->tasks,
-                  (dci_fill_task){plan, dci_row_offset(row), dci_row_bytes(row), place, false});
+                  (dci_fill_task){plan, dci_row_offset(row), dci_row_bytes(row), place});
 }
 
 static bool starts_block(dci_image_row row)

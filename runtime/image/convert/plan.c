@@ -136,7 +136,8 @@ const dci_plan *dci_plan_level(dci_planner *p, dci_member_pair members, unsigned
     plan->terminated = word == DC_WORD_UNTIL ? to : NULL;
     plan->is_section = word == DC_WORD_SECTION;
     plan->was_reserved = members.from->levels[level].reserve;
-    plan->target_size = to->levels[level].size;
+    plan->pointee = (dci_pointee){to->levels[level].size,
+                                  word == DC_WORD_REF ? to->levels[level].length : DC_TARGET_ANY};
     if (is_slot && dci_has_extent(word))
         dci_look_later(p, (dci_open_level){members, level, .slot = plan});
     return plan;
@@ -178,7 +179,7 @@ static size_t pair_alternative(dci_planner *p, dci_member_pair m, size_t stored)
         bool has_name =
             type && *type->name && strcmp(type->name, alternative(m.from, stored)->name) == 0;
         bool has_place = i == stored && m.from->choice_count == m.to->choice_count;
-        unsigned score = type ? 4u * has_name + 2u * !drift.may_differ + has_place : 0;
+        unsigned score = type ? 4u * has_name + 2u * !drift.is_rewritten + has_place : 0;
         best = score > best_score ? i : best;
         best_score = (unsigned)dci_max(score, best_score);
     }

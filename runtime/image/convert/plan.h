@@ -17,8 +17,15 @@ typedef struct dci_plan dci_plan;
 /* How the expressions of a pointer differ from the stored ones. */
 typedef struct {
     bool may_differ;        /* they may give other values than they did */
+    bool is_rewritten;      /* one has another text, even by the stored names */
     const char *new_member; /* that one of them reads, or NULL */
 } dci_drift;
+
+/* What a slot is now declared to point to. */
+typedef struct {
+    uint64_t size; /* 0 if it is not known */
+    dc_target_kind kind;
+} dci_pointee;
 
 typedef struct dci_match {
     uint64_t old_at, new_at;
@@ -70,7 +77,7 @@ struct dci_plan {
     const char *name;             /* of its member */
     const dci_member *terminated; /* that member, if this level is a DC_UNTIL */
     bool is_section, was_reserved;
-    uint64_t target_size; /* of the new elements that the slot points to; 0 if it is not known */
+    dci_pointee pointee;
 };
 
 typedef DCI_ARRAY_OF(const dci_plan *) dci_variants;

@@ -4,6 +4,7 @@
 #include "vetting.h"
 
 #include "base/error.h"
+#include "graph/loaded.h"
 
 #define VETTING_OF(pointer, member)                                                                \
     ((dci_vetting *)((char *)(pointer)-offsetof(dci_vetting, member)))
@@ -53,6 +54,7 @@ static const char *broken_promise(dci_vetting *v, uintptr_t slot, uintptr_t star
          i < v->promises.count && v->promises.data[i].slot == slot; i++) {
         dci_promise *p = v->promises.data[i].promise;
         p->is_met = true;
+        p->met_bytes = dci_max(p->met_bytes, bytes);
         if (fault && p->type != form->type)
             fault = "now leads to another type than the image holds";
         else if (fault)
@@ -183,6 +185,8 @@ static dc_status check_promises(dci_vetting *v, const dci_arrows *arrows, const 
             return DCI_FAIL(DC_ERR_SCHEMA,
                             "%s has elements in the image, but its test no longer holds",
                             p->name_if_tested);
+        if (p->name_if_exact && p->is_met && p->met_bytes < p->room)
+            return DCI_FAIL(DC_ERR_SCHEMA, "%s " DCI_FEWER_ELEMENTS_REASON, p->name_if_exact);
     }
     return DC_OK;
 }

@@ -175,6 +175,29 @@ TEST_EACH(follows_renamed_members_in_counts, routes)
     ASSERT_INTS(now->lines[1].cells, 3, 3);
 }
 
+TEST_EACH(tells_a_struct_from_its_first_member, routes)
+{
+    OldAddresses *old = ONE(OldAddresses, .name = "abc");
+    old->label = old->name;
+    old->self = old;
+    const NewAddresses *now = converted(DC_ROOT(OldAddresses, old, 1), DC_TYPE(NewAddresses), _i);
+    ck_assert(now->label == now->name && now->self == now);
+}
+
+TEST_EACH(pairs_alternatives_by_their_tests, routes)
+{
+    OldDrawing old = {(Head *)ONE(Circle, 1, 7)};
+    const NewDrawing *now = converted(DC_ROOT(OldDrawing, &old, 1), DC_TYPE(NewDrawing), _i);
+    ck_assert_int_eq(((const Disc *)now->shape)->radius, 7);
+}
+
+HOST_TEST(takes_a_new_flexible_array_that_is_empty)
+{
+    const NewFlexible *now =
+        converted(DC_ROOT(Counted, ONE(Counted, .m = 1), 1), DC_TYPE(NewFlexible), 0);
+    ck_assert_int_eq(now->n, 0);
+}
+
 /* `values` has 2 elements, and `others` the 3 from the same address on. */
 static image counted_image(void)
 {
@@ -198,6 +221,19 @@ static image shared_item_image(void)
 static image big_item_image(void)
 {
     return image_of(DC_ROOT(OldItems, ONE(OldItems, .first = ONE(Item, .big = 40000)), 1), NULL);
+}
+
+static image driven_image(void)
+{
+    return image_of(DC_ROOT(OldDriven, ONE(OldDriven, 1, wild_pointer(), source_ints(1, 0)), 1),
+                    NULL);
+}
+
+static image first_member_image(void)
+{
+    OldKey *key = ONE(OldKey, 1);
+    return image_of(DC_ROOT(OldAddresses, ONE(OldAddresses, .key = key, .first = (int *)key), 1),
+                    NULL);
 }
 
 static image array_image(void)
@@ -232,6 +268,10 @@ static const struct {
     {"bytes", opaque_image, DC_TYPE(OtherBytes), "OtherBytes.packed can't be converted"},
     {"union", opaque_image, DC_TYPE(OtherUnion), "OtherUnion.either.real can't be converted"},
     {"reference", opaque_image, DC_TYPE(Dangling), "Dangling.cursor: this DC_REF"},
+    {"dropped_first_member", first_member_image, DC_TYPE(NewAddresses),
+     "NewAddresses.first: this DC_REF"},
+    {"test_of_host_pointer", driven_image, DC_TYPE(NewDriven),
+     "NewDriven.values has elements in the image, but its test"},
     {"plain_bytes", array_image, DC_TYPE(Counted), "holds a DC_ARRAY"},
 };
 
@@ -251,6 +291,18 @@ HOST_TEST(takes_other_expressions_where_the_data_allows)
                 299);
     const image null = image_of(DC_ROOT(Counted, &((Counted){.n = 2, .kind = 1}), 1), NULL);
     ck_assert_ptr_null(((NewInCount *)graph_of(null, DC_TYPE(NewInCount), &options))->values);
+}
+
+HOST_TEST(refuses_to_lose_elements_to_another_context)
+{
+    const image stored = image_of(DC_ROOT(OldSettled, ONE(OldSettled, 2, source_ints(2, 5)), 1),
+                                  &(dc_options){.context = &(OldKey){2}});
+    OldKey context = {0};
+    const dc_options options = {.flags = DC_CONVERT, .context = &context};
+    for (; context.key < 2; context.key++)
+        assert_refused(stored, DC_TYPE(NewSettled), &options, DC_ERR_SCHEMA,
+                       "NewSettled.values now reaches less than the image holds");
+    ASSERT_INTS(((NewSettled *)graph_of(stored, DC_TYPE(NewSettled), &options))->values, 2, 5);
 }
 
 HOST_TEST(converts_several_roots_or_none)

@@ -232,6 +232,74 @@ typedef struct {
     int lengths[3];
 } NewRows;
 
+typedef struct {
+    int n;
+    int *values DC_COUNT(DC_CONTEXT(OldKey)->key);
+} OldSettled;
+
+typedef struct {
+    long n;
+    int *values DC_COUNT(DC_CONTEXT(OldKey)->key);
+} NewSettled;
+
+typedef struct {
+    int n;
+    void *driver DC_HOST;
+    int *values DC_ONE DC_WHEN(driver);
+} OldDriven;
+
+typedef struct {
+    long n;
+    void *driver DC_HOST;
+    int *values DC_ONE DC_WHEN(driver);
+} NewDriven;
+
+/* ---- One address, which means a struct or its first member ---- */
+
+typedef struct {
+    char name[4];
+    OldKey *key DC_ONE;
+    char *label DC_REF;
+    void *self DC_REF;
+    int *first DC_REF;
+} OldAddresses;
+
+typedef struct {
+    int other;
+} OtherKey;
+
+typedef struct {
+    OtherKey *key DC_ONE;
+    char name[4];
+    char *label DC_REF;
+    void *self DC_REF;
+    int *first DC_REF;
+} NewAddresses;
+
+/* ---- Alternatives are renamed, reordered and added ---- */
+
+typedef struct {
+    int kind;
+} Head;
+
+typedef struct {
+    int kind;
+    short radius;
+} Circle;
+
+typedef struct {
+    int kind;
+    long radius;
+} Disc;
+
+typedef struct {
+    Head *shape DC_ONE DC_AS_IF(dc_it->kind == 1, Circle);
+} OldDrawing;
+
+typedef struct {
+    Head *shape DC_ONE DC_AS_IF(dc_it->kind == 0, Head) DC_AS_IF(dc_it->kind == 1, Disc);
+} NewDrawing;
+
 /* ---- One stored type becomes two, and what is dropped may hold anything ---- */
 
 typedef struct {
