@@ -11,7 +11,17 @@ typedef struct {
 
 typedef dc_status transfer(dc_mirror *, dc_part);
 
-static dc_status move_roots(trip *n, transfer *waiting, transfer *queued)
+static bool overlaps_a_root(const survey *s, size_t root_count, const extent *e)
+{
+    for (const extent *r = s->extents.at; r < s->extents.at + root_count; r++)
+        if (e->address < r->address + r->size && r->address < e->address + e->size)
+            return true;
+    return false;
+}
+
+/* `held` is what the mirror holds. The named bytes are read as a part of each extent there that
+ * overlaps them, so a call may read the tags and counts of one that the host no longer reaches. */
+static dc_status move_roots(trip *n, const survey *held, transfer *waiting, transfer *queued)
 {
     trial *t = n->trial;
     dc_part parts[MAX_ROOTS];
@@ -20,6 +30,9 @@ static dc_status move_roots(trip *n, transfer *waiting, transfer *queued)
         parts[i] = DC_SLICE((char *)t->graph.roots[i].address, t->survey.extents.at[i].size);
     dc_part all = DC_PARTS(parts, t->graph.root_count);
     fence(&t->survey);
+    EACH (const extent, e, held->extents)
+        if (overlaps_a_root(held, t->graph.root_count, e))
+            open_fence(held, e->address, e->size);
     dc_status status =
         chance(&t->dice, 25) ? finish(queued(n->mirror, all), &n->mirror) : waiting(n->mirror, all);
     unfence(&t->survey);
@@ -56,7 +69,7 @@ static void try_fetch(trip *n)
         for (uintptr_t at = b->start; at < b->end; at++)
             if (any_marks(s, at, 1) & RETURNS)
                 *space_at(&expected, at, 1) = *space_at(&view, at, 1);
-    require_ok(move_roots(n, dc_fetch, dc_fetch_async));
+    require_ok(move_roots(n, s, dc_fetch, dc_fetch_async));
     require_same(&t->shop->source, &expected, s);
     t->shop->tally.fetches++;
     space_free(&expected);
@@ -79,10 +92,8 @@ static bool change_host(trial *t)
 static bool reaches_a_root_as_input(const survey *s, size_t root_count)
 {
     EACH (const extent, e, s->extents)
-        for (const extent *r = s->extents.at; r < s->extents.at + root_count; r++)
-            if (e->parent != NO_EXTENT && !(e->marks & RETURNS) &&
-                e->address < r->address + r->size && r->address < e->address + e->size)
-                return true;
+        if (e->parent != NO_EXTENT && !(e->marks & RETURNS) && overlaps_a_root(s, root_count, e))
+            return true;
     return false;
 }
 
@@ -97,7 +108,7 @@ static bool try_send(trip *n)
     space old_arena = n->arena, before = space_copy(&t->shop->source);
     uint64_t layouts = dc_get_stats(n->mirror).layouts;
 
-    dc_status status = move_roots(n, dc_send, dc_send_async);
+    dc_status status = move_roots(n, &old, dc_send, dc_send_async);
     require_same(&t->shop->source, &before, &t->survey);
     /* To a send, a DC_REF that nothing covers is a matter of shape. */
     bool sent = check_status(&t->survey, status == DC_ERR_SHAPE ? DC_ERR_DATA : status);

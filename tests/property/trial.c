@@ -78,8 +78,14 @@ void fence(const survey *s)
     EACH (const block, b, s->blocks) {
         size_t size = b->end - b->start;
         if ((any_marks(s, b->start, size) | any_doubts(s, b->start, size)) & TRAVELS)
-            __asan_unpoison_memory_region(space_at(s->memory, b->start, 1), size);
+            open_fence(s, b->start, size);
     }
+}
+
+void open_fence(const survey *s, uintptr_t address, size_t size)
+{
+    if (__asan_unpoison_memory_region)
+        __asan_unpoison_memory_region(space_at(s->memory, address, 1), size);
 }
 
 void unfence(const survey *s)

@@ -53,6 +53,8 @@ void require_same(const space *actual, const space *expected, const survey *s);
 /* Makes AddressSanitizer, if it is there, catch the library at any byte outside the blocks that
  * are still linked. */
 void fence(const survey *s);
+/* Exempts these bytes from the fence. */
+void open_fence(const survey *s, uintptr_t address, size_t size);
 void unfence(const survey *s);
 
 /* A snapshot of the arena that holds the mirror's root. */
