@@ -6,6 +6,7 @@
 #include "device_source.h"
 
 #include "base/error.h"
+#include "base/parallel.h"
 
 enum { ASKED = 1, FIRST_LENGTH }; /* values in `known`, beside views */
 enum { KEY_BYTES, KEY_STRING };
@@ -14,6 +15,7 @@ enum {
     CHASE_STARTS = 64, /* with more nodes than this, a round for each level is quick enough */
     CHASE_NODE_BYTES = 4096,
     CHASE_ARRAY = 8,
+    PARALLEL_TASKS = 4096,
 };
 
 static dci_answer no_memory(dci_device_source *s)
@@ -91,7 +93,8 @@ static size_t list_links(const dci_shape *shape, size_t at, dci_link *links)
     for (const dci_field *field = shape->fields;
          chased && field < shape->fields + shape->field_count; field++) {
         const dci_member *member = field->member;
-        if (member->when || member->raw_if || member->tag_mask || member->choice_count || field->fixed_count > CHASE_ARRAY)
+        if (member->when || member->raw_if || member->tag_mask || member->choice_count ||
+            field->fixed_count > CHASE_ARRAY)
             continue;
         const dci_form *form = field->inner ? NULL : field->forms[field->last];
         bool leads = form && field->last == member->leading && !form->array && form->shape &&
@@ -167,6 +170,60 @@ static size_t place_move(dci_move *move, size_t start)
     return move->to + move->bytes;
 }
 
+/* The tasks of a round, in shares for the threads. Each share's bytes lie together in the views. */
+typedef struct {
+    dci_task *tasks;
+    dci_move *moves; /* one for each task */
+    size_t count, shares;
+    size_t *starts; /* of each share's bytes; at first, their size */
+    char *views;
+} round_plan;
+
+/* Places the share's moves as if it came first. */
+static void size_share(void *state, size_t share, int thread)
+{
+    (void)thread;
+    const round_plan *r = state;
+    const size_t end = dci_part_start(r->count, r->shares, share + 1);
+    size_t bytes = 0;
+    for (size_t i = dci_part_start(r->count, r->shares, share); i < end; i++) {
+        r->moves[i] = (dci_move){r->tasks[i].at, 0, r->tasks[i].count * r->tasks[i].form->size};
+        bytes = place_move(&r->moves[i], bytes);
+    }
+    r->starts[share] = bytes;
+}
+
+static void shift_share(void *state, size_t share, int thread)
+{
+    (void)thread;
+    const round_plan *r = state;
+    const size_t end = dci_part_start(r->count, r->shares, share + 1);
+    for (size_t i = dci_part_start(r->count, r->shares, share); i < end; i++) {
+        r->moves[i].to += r->starts[share];
+        r->tasks[i].view = r->views + r->moves[i].to;
+    }
+}
+
+/* Gives each task its move, behind the first `*bytes`, and its view. Gives the views, of `*bytes`
+ * in all, or NULL if there is no memory. */
+static char *place_tasks(dci_device_source *s, dci_task *tasks, dci_move *moves, size_t count,
+                         size_t *bytes)
+{
+    const int threads = dci_threads_for(s->fetcher.device.options.threads, count, PARALLEL_TASKS);
+    size_t starts[DCI_MAX_THREADS];
+    round_plan r = {tasks, moves, count, count ? (size_t)threads : 0, starts, NULL};
+    dci_parallel(threads, r.shares, size_share, &r);
+    for (size_t share = 0; share < r.shares; share++) {
+        const size_t size = starts[share];
+        starts[share] = dci_round_up(*bytes, 16);
+        *bytes = starts[share] + size;
+    }
+    r.views = dci_pool_take(&s->views, *bytes);
+    if (r.views)
+        dci_parallel(threads, r.shares, shift_share, &r);
+    return r.views;
+}
+
 static dc_status remember(dci_table *table, const dci_key *key, uint64_t value)
 {
     uint64_t *entry = dci_table_place(table, key);
@@ -191,17 +248,10 @@ static dc_status fetch_bytes(dci_device_source *s, dci_task *tasks, size_t count
     size_t bytes = 0;
     for (size_t i = 0; i < reads; i++)
         bytes = place_move(&moves[i], bytes);
-    for (size_t i = 0; i < count; i++) {
-        moves[reads + i] = (dci_move){tasks[i].at, 0, tasks[i].count * tasks[i].form->size};
-        bytes = place_move(&moves[reads + i], bytes);
-    }
     s->wanted.count = reads + count;
-    char *views = dci_pool_take(&s->views, bytes);
+    char *views = place_tasks(s, tasks, moves + reads, count, &bytes);
     if (!views)
         return DCI_NO_MEMORY();
-    /* Before the fetch, since its threads take the moves out of this core's cache. */
-    for (size_t i = 0; i < count; i++)
-        tasks[i].view = views + moves[reads + i].to;
     DCI_TRY(dci_fetch(&s->fetcher, &s->wanted, views, bytes));
     for (size_t i = 0; i < reads; i++)
         DCI_TRY(remember(i < asked ? &s->known : &s->ahead,

@@ -6,6 +6,7 @@
  *
  * To be quick, a walk keeps no paths. After a failure it is therefore repeated as a *trace*: on one
  * thread and with every path kept, so that it names the member, and the same one every time. */
+#include "base/copy.h"
 #include "trace.h"
 #include "walker.h"
 
@@ -269,7 +270,8 @@ static void resume(dci_walker *w)
     w->round.count = count;
     w->unfetched.count -= count;
     if (count)
-        memcpy(w->round.data, w->unfetched.data + w->unfetched.count, count * sizeof(dci_task));
+        dci_copy_in_parallel(w->round.data, w->unfetched.data + w->unfetched.count,
+                             count * sizeof(dci_task), w->request->options->threads);
     __auto_type retries = w->retries;
     memset(&w->retries, 0, sizeof w->retries);
     stop_unless_ok(w->walk, w->source->fetch(w->source, w->round.data, count));
