@@ -140,6 +140,7 @@ runtime_sources = files(
   'slots/notes.c',
   'slots/revise.c',
   'slots/table.c',
+  'slots/translate.c',
   'source/check.c',
   'source/copy_source.c',
   'source/device_source.c',

@@ -18,7 +18,7 @@ typedef enum {
     DCI_FAST_ROUNDS = 64,  /* walk/fast/rounds.c */
     DCI_FAST_SERIES = 128, /* walk/series.h */
     DCI_FAST_RANKS = 256,  /* layout/ranks.h */
-    DCI_FAST_ORDER = 512, /* translate_in_order in slots/list.c */
+    DCI_FAST_ORDER = 512,  /* translate_in_order in slots/translate.c */
 } dci_fast_path;
 
 typedef struct {

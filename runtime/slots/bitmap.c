@@ -84,7 +84,8 @@ static dc_status start(dci_listener *listener, const dci_range *ranges, size_t c
         b->tiles[b->range_count - 1].to = end = dci_divide_up(ranges[i].to, DCI_TILE_BYTES);
     }
     size_t words = end * DCI_TILE_WORDS;
-    const bool has_host = b->request->catalog->has_host, has_ends = b->request->catalog->has_vectors;
+    const bool has_host = b->request->catalog->has_host,
+               has_ends = b->request->catalog->has_vectors;
     b->followed = dci_allocate((1u + has_host + has_ends) * words * sizeof(uint64_t));
     b->writers = dci_allocate_zeroed(batches * sizeof *b->writers);
     if (!b->followed || !b->writers)
@@ -120,7 +121,8 @@ static inline void add_bits(const dci_slot_bitmap *bitmap, pending_bits *p, pend
 }
 
 /* The lowest bit of each mask stands for the word at `offset`. */
-static inline void add_masks(const dci_slot_bitmap *bitmap, pending_bits *p, uint64_t offset, masks m)
+static inline __attribute__((always_inline)) void
+add_masks(const dci_slot_bitmap *bitmap, pending_bits *p, uint64_t offset, masks m)
 {
     uint64_t word = offset / DCI_BITMAP_WORD_BYTES;
     unsigned shift = offset / 8 % 64;
@@ -157,7 +159,7 @@ static inline void add_elements(writer *w, elements e)
     uint64_t end = e.offset + e.count * form->size;
     if (form->masked && e.offset % 8 == 0) {
         const uint64_t size = form->size;
- const masks one = masks_of(form);
+        const masks one = masks_of(form);
         pending_bits p = w->pending;
         uint64_t offset = e.offset;
         /* As many elements as a word of the bitmap holds take one mask together. */
@@ -214,7 +216,7 @@ static void hear(dci_listener *listener, size_t batch, const dci_form *form,
     const dci_slot_bitmap *bitmap = (dci_slot_bitmap *)listener;
     writer *w = &bitmap->writers[batch];
     const uint64_t size = form->masked ? form->size : 0;
- const masks one = masks_of(form);
+    const masks one = masks_of(form);
     pending_bits p = w->pending;
     for (const dci_piece *piece = pieces; piece < pieces + count; piece++) {
         if (dci_piece_bytes(piece) == size && piece->offset % 8 == 0) {

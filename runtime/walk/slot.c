@@ -83,6 +83,11 @@ void dci_record_slot(dci_walker *w, const dci_path *path, dci_note slot, unsigne
     const bool is_outermost = path->depth == member->leading;
     const bool is_needed = slot.kind != DCI_NOTE_UNKNOWN &&
                            (state & DCI_IN_UNION || dci_needs_note(member, path->depth));
+    const dci_request *request = w->request;
+    w->own.saw_unfollowed |= slot.kind == DCI_NOTE_UNFOLLOWED;
+    if (!is_needed && !field->tag_number && !request->note_all && !request->guide &&
+        !request->arrows && !request->observer)
+        return;
     /* A union without any DC_WHEN, such as one of DC_HOST pointers, has no tag to change. */
     slot.in_union = (state & (DCI_IN_UNION | DCI_UNDECIDED)) == DCI_IN_UNION ||
                     (is_outermost && member->raw_if);
@@ -105,7 +110,6 @@ void dci_record_slot(dci_walker *w, const dci_path *path, dci_note slot, unsigne
         pass_on_ends(w, path, slot, is_needed, state, view);
     if (w->request->arrows && target->form)
         dci_keep_arrow(w, slot.at, target);
-    w->own.saw_unfollowed |= slot.kind == DCI_NOTE_UNFOLLOWED;
     if (w->request->observer)
         dci_observe(w, &(dci_observation){path, slot.kind, slot.at, target->start, target->bytes,
                                           target->form});
