@@ -90,11 +90,8 @@ static dc_status end(copying *c, dc_status status, dc_graph **graph)
     return status;
 }
 
-static dc_status copy_request(copying *c, dci_request request)
+static dc_status pack(copying *c, dci_request request)
 {
-    if (dci_mallocs(request.options))
-        return dci_make_malloc_graph(request, NULL, NULL, &c->malloc_graph);
-    DCI_TRY(dci_make_record(&c->record, request, NULL, NULL));
     DCI_TRY(dci_new_graph(c->record.layout.bytes, c->record.layout.align, &c->graph));
     /* A DC_HOST pointer means something only in a copy of this program's own memory. */
     dci_packing packing = {&c->record.layout,
@@ -108,17 +105,22 @@ static dc_status copy_request(copying *c, dci_request request)
     return DC_OK;
 }
 
-dc_status dci_clone(dci_request request, dc_graph **graph)
+dc_status dci_pack_graph(dci_record *record, dci_request request, dc_graph **graph)
 {
-    copying c = {.root = *request.roots};
-    return end(&c, copy_request(&c, request), graph);
+    copying c = {.root = *request.roots, .record = *record};
+    *record = (dci_record){0};
+    return end(&c, pack(&c, request), graph);
 }
 
 static dc_status copy_host(copying *c, const dc_options *given)
 {
     dci_options options;
     DCI_TRY(dci_resolve_options(given, &options));
-    return copy_request(c, request_for(c, &options, NULL));
+    dci_request request = request_for(c, &options, NULL);
+    if (dci_mallocs(&options))
+        return dci_make_malloc_graph(request, NULL, NULL, &c->malloc_graph);
+    DCI_TRY(dci_make_record(&c->record, request, NULL, NULL));
+    return pack(c, request);
 }
 
 static dc_status clone_host(dc_root root, const dc_options *options, dc_graph **graph)

@@ -25,7 +25,8 @@ static inline void dci_discard_graph(dc_graph *graph)
 
 /* A graph with room for `bytes`, not filled, and no root yet. */
 dc_status dci_new_graph(uint64_t bytes, uint64_t align, dc_graph **graph);
-/* Copies what the request's one root reaches. A source must show memory that the host can read. */
-dc_status dci_clone(dci_request request, dc_graph **graph);
+/* Makes the graph for a record of the request, and frees the record. The request has one root, and
+ * a source must show memory that the host can read. */
+dc_status dci_pack_graph(dci_record *record, dci_request request, dc_graph **graph);
 
 #endif

@@ -6,7 +6,8 @@
  *      Blocks that hold no pointer and don't change may stay where they were read.
  *   3. fill.c converts the values, and aims each pointer at the place of its elements.
  *   4. convert.c copies the draft as dc_clone or dc_to_device would, by the program's annotations.
- *      That walk leaves behind what only dropped members reach, and vetting.c watches it.
+ *      That walk leaves behind what only dropped members reach, and vetting.c watches it. If it
+ *      leaves nothing behind, the draft itself can be the graph.
  *
  * A value that can't be converted may be in what is left behind. So steps 2 and 3 only note such
  * *misfits*, and the vetting refuses those that the walk reaches. */
@@ -48,7 +49,7 @@ typedef struct {
 /* Rows of extents, from one block to another, which one thread places. */
 typedef struct {
     _Alignas(64) size_t first_row, end_row;
-    uint64_t bytes;
+    uint64_t bytes, payload;      /* with and without the gaps */
     DCI_ARRAY_OF(dci_home) homes; /* in order; an extent that is alone in its span needs none */
     dci_fill_tasks tasks;
     dci_fill_tasks guests; /* only their slots are aimed, after all else and by one thread */
@@ -92,6 +93,7 @@ typedef struct {
     DCI_ARRAY_OF(dci_misfit) misfits;
     DCI_ARRAY_OF(dci_promise) promises;
     DCI_ARRAY_OF(dci_terminated_list) lists;
+    bool has_loose_pointers; /* some are not followed, and only the walk knows which to make NULL */
     bool has_no_memory;
 } dci_fill_notes;
 

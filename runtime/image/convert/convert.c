@@ -1,6 +1,8 @@
 /* Runs the steps that conversion.h lists. */
 #include "convert.h"
 
+#include "graph/malloc_graph.h"
+#include "layout/blocks.h"
 #include "mirror/mirror.h"
 #include "vetting.h"
 
@@ -40,6 +42,49 @@ static dc_status send(dci_request request, dc_mirror **mirror)
     return status;
 }
 
+/* Whether the draft holds just what the walk has reached, and all of it as a graph would. */
+static bool is_finished(const dci_conversion *c, const dci_layout *layout,
+                        const dci_catalog *catalog)
+{
+    uint64_t payload = 0;
+    bool is_usual = !c->lets_blocks_stay && !catalog->has_reserve;
+    for (size_t i = 0; i < c->batch_count; i++)
+        payload += c->batches[i].payload;
+    for (int thread = 0; thread < c->options->threads; thread++)
+        is_usual &= !c->notes[thread].has_loose_pointers;
+    DCI_EACH (form, &catalog->forms)
+        is_usual &= (*form)->align <= DCI_LEAST_ALIGN && !(*form)->forced_align;
+    /* A count that has changed may have stopped following a pointer. */
+    is_usual &= payload == layout->payload && !c->keeps_promises;
+    for (const dci_piece *p = layout->pieces; is_usual && p < dci_pieces_end(layout); p++) {
+        bool starts_large_block =
+            !(dci_piece_flags(p) & DCI_JOINED) &&
+            dci_bytes_in_block(layout, p, p->offset, DCI_LARGE_BLOCK) == DCI_LARGE_BLOCK;
+        is_usual =
+            (p->source ^ p->offset) % (starts_large_block ? DCI_ARENA_ALIGN : DCI_LEAST_ALIGN) == 0;
+    }
+    return is_usual;
+}
+
+/* Mostly the draft itself can be the graph, which saves a copy and a third of the memory. */
+static dc_status make_graph(dci_conversion *c, dci_request request, dc_graph **graph)
+{
+    if (dci_mallocs(request.options))
+        return dci_make_malloc_graph(request, NULL, NULL, graph);
+    dci_record record;
+    DCI_TRY(dci_make_record(&record, request, NULL, NULL));
+    if (!is_finished(c, &record.layout, request.catalog))
+        return dci_pack_graph(&record, request, graph);
+    dci_record_free(&record);
+    *graph = dci_allocate(sizeof **graph);
+    if (!*graph)
+        return DCI_NO_MEMORY();
+    **graph =
+        (dc_graph){.data = c->draft, .root = request.roots->first, .count = request.roots->count};
+    c->draft = NULL;
+    return DC_OK;
+}
+
 /* The copy can use this memory again, which costs far less than new pages do. */
 static void drop_what_is_converted(dci_conversion *c)
 {
@@ -62,7 +107,7 @@ static dc_status copy_draft(dci_conversion *c, const dci_loading *l, dc_graph **
     dc_status status = dci_open_vetting(&vetting, c, &request);
     if (!status)
         status = dci_vetted_status(&vetting, request,
-                                   graph ? dci_clone(request, graph) : send(request, mirror));
+                                   graph ? make_graph(c, request, graph) : send(request, mirror));
     dci_close_vetting(&vetting);
     return status;
 }

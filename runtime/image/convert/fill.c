@@ -240,6 +240,8 @@ static void aim_slot(const filler *f, const dci_plan *slot, site s)
     } else if (now == tag || now == ((uintptr_t)nowhere | tag)) {
         /* Otherwise another member of a union, or another plan, has found its extent. */
         value = find_target(f, slot, s, pointer.target);
+        f->notes->has_loose_pointers |= slot->branches.data || s.tested ||
+                                        (s.member && s.member->to->when) || s.in_union || !value;
     } else {
         return;
     }

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "layout/blocks.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -33,6 +34,7 @@ typedef struct {
     const dci_plan *bytes; /* for a home of extents that agree only in that they don't change */
     uint64_t old_end;      /* of what was placed last, if the next may touch it; else UINT64_MAX */
     uint64_t kept_align;   /* if no byte of the block changes, it keeps its offset modulo this */
+    bool is_large;         /* the block is, so it is aligned as in a graph */
     DCI_ARRAY_OF(guest) guests;
     size_t open[MOST_OPEN_HOMES], open_count;
     dci_table aimed; /* by home, plan and phase: how far guests have been listed */
@@ -52,14 +54,17 @@ static dci_place make_place(uint64_t area, uint64_t offset)
 static inline dci_place take_room(placer *p, const dci_home *home)
 {
     dci_batch *b = p->batch;
+    const uint64_t bytes = dci_converted_bytes(home->plan, home->to - home->from);
+    const uint64_t least =
+        p->is_large || bytes >= DCI_LARGE_BLOCK ? DCI_ARENA_ALIGN : DCI_LEAST_ALIGN;
     uint64_t at = b->bytes;
     if (p->kept_align && home->from != p->old_end)
         at += 1 + ((home->from - at - 1) & (p->kept_align - 1));
     else if (!p->kept_align &&
              (home->from != p->old_end || (at & (home->align - 1u)) != home->skew))
-        at = dci_round_up(at + 1, dci_max(home->align, DCI_LEAST_ALIGN)) + home->skew;
-    b->bytes =
-        dci_min(at + dci_converted_bytes(home->plan, home->to - home->from), DCI_TOO_MANY_BYTES);
+        at = dci_round_up(at + 1, dci_max(home->align, least)) + home->skew;
+    b->bytes = dci_min(at + bytes, DCI_TOO_MANY_BYTES);
+    b->payload += bytes;
     p->old_end = home->to;
     return make_place(DCI_FIRST_BATCH_AREA + (uint64_t)(b - p->c->batches), at);
 }
@@ -310,6 +315,9 @@ static bool survey_block(placer *p, size_t first_row, size_t end_row)
     uint64_t end = 0, align = DCI_LEAST_ALIGN;
     bool is_plain = c->lets_blocks_stay;
     p->kept_align = 0;
+    p->is_large =
+        dci_row_end(rows[end_row - 1]) - dci_row_offset(rows[first_row]) >= DCI_LARGE_BLOCK ||
+        dci_row_bytes(rows[first_row]) >= DCI_LARGE_BLOCK;
     for (const dci_image_row *row = rows + first_row; row < rows + end_row; row++) {
         end = dci_max(end, dci_row_end(*row));
         DCI_EACH (plan, &c->plans.variants[dci_row_form(*row)]) {
@@ -319,7 +327,7 @@ static bool survey_block(placer *p, size_t first_row, size_t end_row)
             is_plain &= can_stay(*plan);
         }
     }
-    p->kept_align = align;
+    p->kept_align = dci_max(align, p->is_large ? DCI_ARENA_ALIGN : 1);
     return is_plain && (uintptr_t)c->stored.data % align == 0 &&
            (end_row == c->stored.extent_count || end < dci_row_offset(rows[end_row]));
 }
@@ -430,13 +438,12 @@ static void count_staying(void *state, size_t index, int thread)
     s->bytes += bytes;
 }
 
-/* If little could stay, it is better copied: the result can then have the stored data's memory. */
+/* If little could stay, it is better copied: the stored data is then not needed for long. */
 static bool is_worth_staying(const dci_conversion *c, int threads)
 {
     staying s = {.c = c};
-    if (!c->stored.is_borrowed)
-        dci_parallel(threads, c->batch_count, count_staying, &s);
-    return c->stored.is_borrowed || s.bytes > c->stored.data_bytes / 2;
+    dci_parallel(threads, c->batch_count, count_staying, &s);
+    return s.bytes > c->stored.data_bytes / 2;
 }
 
 dc_status dci_place_extents(dci_conversion *c)
