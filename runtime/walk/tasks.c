@@ -157,8 +157,8 @@ static bool describe_rows(dci_walker *w, const dci_task *task, dci_key *key)
     size_t used = 1;
     for (unsigned level = task->form->level + 1; level < member->level_count; level++) {
         const dci_level *l = &member->levels[level];
-        const dci_expression *expressions[] = {l->count, l->first, l->capacity};
-        for (size_t i = 0; i < 3; i++) {
+        const dci_expression *expressions[] = {l->count, l->first, l->capacity, l->reserve};
+        for (size_t i = 0; i < sizeof expressions / sizeof *expressions; i++) {
             const dci_expression *e = expressions[i];
             if (!e)
                 continue;

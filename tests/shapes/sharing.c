@@ -3,6 +3,7 @@
 #include "sharing.dc.h"
 
 #include <stddef.h>
+#include <stdlib.h>
 
 #define CONTAINER(T, member, pointer) ((T *)((char *)(pointer)-offsetof(T, member)))
 
@@ -245,4 +246,14 @@ IDIOM(one_table_with_two_row_lengths)
     Matrix wide = *new_matrix(70, 5), narrow = {70, 2, wide.cells};
     Matrix *copy = copy_of(DC_ROOT(Matrix, LIST(Matrix, narrow, wide, narrow), 3), NULL);
     assert_matrix(&copy[1], 70, 5);
+}
+
+IDIOM(one_table_with_two_reserves)
+{
+    enum { ROWS = 70, ROOM = 50 };
+    RoomyRows roomy = {ROWS, 2, ROOM, new_matrix(ROWS, ROOM)->cells};
+    RoomyRows tight = {ROWS, 2, 2, roomy.rows};
+    RoomyRows *copy = copy_of(DC_ROOT(RoomyRows, LIST(RoomyRows, tight, roomy, tight), 3), NULL);
+    for (int i = 1; i < ROWS; i++)
+        ck_assert_int_ge(labs(copy[1].rows[i] - copy[1].rows[i - 1]), ROOM);
 }

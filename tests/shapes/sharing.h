@@ -105,4 +105,9 @@ typedef struct {
     ShiftedVector *shifted DC_ONE;
 } Readings;
 
+typedef struct {
+    int n, count, room;
+    int **rows DC_COUNT(n, count) DC_RESERVE(room);
+} RoomyRows;
+
 #endif
