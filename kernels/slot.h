@@ -31,7 +31,7 @@ enum {
     DCI_SLOT_HOST = 2 << 14,
     DCI_SLOT_SCRATCH = 3 << 14,
     DCI_SLOT_KIND = 3 << 14,
-    DCI_SLOT_STAYS = 2 << 14, /* of the last two kinds: the host's value is never written */
+    DCI_SLOT_STAYS = 2 << 14, /* in HOST and SCRATCH: the host's value is never written */
     DCI_SLOT_IN_UNION = 1 << 16,
     DCI_SLOT_POINTS = 1 << 17
 };

@@ -24,8 +24,9 @@ typedef enum {
 typedef struct {
     uint64_t at, value;
     uint32_t bytes, kind;
-    uint64_t
-        tag_mask; /* these bits are data: 0 in the value, and neither checked nor overwritten */
+    /* A pointer's DC_TAGGED bits. They are 0 in the value, and a check ignores them. A write leaves
+     * them as they are, except that DCI_WORD_TAG writes nothing else. */
+    uint64_t tag_mask;
 } dci_word;
 
 /* An unsigned number of up to 8 bytes. */

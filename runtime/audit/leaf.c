@@ -26,16 +26,11 @@ static bool may_have_stale_bytes(const dci_type *type)
            (type->kind == DC_KIND_UNION && holds_pointers(type));
 }
 
-static uint64_t bytes_of(const dci_member *member)
-{
-    return member->bits ? dci_divide_up(member->bit + member->bits, 8) : member->size;
-}
-
 /* Of a union's members, the first that has the byte. */
 static const dci_member *member_at(const dci_type *type, uint64_t offset)
 {
     for (const dci_member *m = type->members; m < type->members + type->member_count; m++)
-        if (offset - m->offset < bytes_of(m))
+        if (offset - m->offset < dci_member_bytes(m))
             return m;
     return NULL;
 }
@@ -52,7 +47,7 @@ static void enter_member(dci_leaf *leaf, uintptr_t at, const dci_member *member)
 {
     leaf->may_be_stale |= may_have_stale_bytes(leaf->type);
     leaf->array_start = leaf->start += member->offset;
-    leaf->array_end = leaf->start + bytes_of(member);
+    leaf->array_end = leaf->start + dci_member_bytes(member);
     if (*member->name && !leaf->type->container)
         dci_append_text(leaf->name, ".%s", member->name);
     for (unsigned level = 0; level < member->leading; level++)

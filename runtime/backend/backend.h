@@ -22,7 +22,6 @@ typedef struct {
     dc_status (*choose_at)(dci_device *device, const void *address);
     /* Makes the device's context current, unless it is already. */
     dc_status (*enter)(const dci_device *device, bool *switched);
-
     /* Undoes the latest switch. */
     void (*leave)(void);
     /* The GPU whose own memory this is, or -1 if there is none or CUDA can't tell. */
@@ -80,8 +79,8 @@ struct dci_device {
     int ordinal;
     void *context; /* CUDA's */
     dci_options options;
-    dc_stats totals; /* the running ones */
-    dc_stats logged; /* as far as lines of the log have had them */
+    dc_stats totals; /* of all calls so far */
+    dc_stats logged; /* what `totals` was when the log last took from it */
     bool has_per_thread_stream;
     void *last_call; /* with such a stream: an event that follows the latest call's work */
     bool leaves_on_close;

@@ -84,8 +84,8 @@ dci_mapping dci_cache_take(dci_cache *cache, const void *owner, size_t least, si
     return taken;
 }
 
-/* Of the cache, which is not empty, or of all if it is NULL. Discarding is slow, so the caller's
- * lock is released meanwhile. */
+/* Discards the oldest mapping of a cache that is not empty, or of all caches if `cache` is NULL.
+ * That is slow, so the caller's lock is released meanwhile. */
 static void discard_oldest(const dci_cache *cache)
 {
     entry *e = kept;
@@ -120,9 +120,8 @@ void dci_cache_put(dci_cache *cache, dci_mapping mapping, void (*discard)(dci_ma
     unlock();
 }
 
-void dci_cache_clear(dci_cache *cache, void (*discard)(dci_mapping))
+void dci_cache_clear(dci_cache *cache)
 {
-    (void)discard; /* each entry has its own */
     lock();
     while (cache->count)
         discard_oldest(cache);

@@ -23,7 +23,7 @@ dci_mapping dci_cache_take(dci_cache *cache, const void *owner, size_t least, si
 /* Keeps the mapping, and discards the oldest ones that no longer fit. `discard` may run later on
  * any thread, within any call that allocates or frees. */
 void dci_cache_put(dci_cache *cache, dci_mapping mapping, void (*discard)(dci_mapping));
-void dci_cache_clear(dci_cache *cache, void (*discard)(dci_mapping));
+void dci_cache_clear(dci_cache *cache);
 /* Clears every cache. True if that freed anything. */
 bool dci_empty_caches(void);
 

@@ -34,7 +34,7 @@ bool dci_is_under_dccheck(void)
     return findings_path;
 }
 
-/* The digits in a name, such as `layer2`, are no number. */
+/* Leaves out each word that starts with a digit. The digits in a name such as `layer2` stay. */
 static uint64_t hash_without_numbers(const char *key)
 {
     char rest[2 * DCI_MESSAGE_BYTES];
@@ -63,8 +63,8 @@ bool dci_is_reported(const char *key)
     return *place_among_recent(hash) == hash;
 }
 
-/* False if the file has the line already. If there is no file, as on another machine, it is true.
- */
+/* Adds the finding's line to the file, and says whether it is new. If the file can't be opened, as
+ * by a rank on another machine, every finding counts as new. */
 static bool add_to_file(dci_severity severity, uint64_t hash)
 {
     FILE *file = fopen(findings_path, "r+e");

@@ -1,6 +1,6 @@
-/* The library's side of dccheck (check/main.c), which names a file in the environment. Every process
- * below it adds a line to that file for each finding: a letter for the level, and a key. So a
- * finding is printed once however many processes make it, and dccheck learns of the errors. */
+/* The library's side of dccheck (check/main.c), which names a file in the environment. Every
+ * process below it adds a line to that file for each finding: a letter for the level, and a key. So
+ * a finding is printed once however many processes make it, and dccheck learns of the errors. */
 #ifndef DCI_DCCHECK_H
 #define DCI_DCCHECK_H
 

@@ -115,7 +115,7 @@ __attribute__((format(printf, 2, 3))) static void append(line *l, const char *fo
 
 static void append_route(line *l)
 {
-    /* In the order of dci_logged_route. */
+    /* In the order of dci_logged_route. DCI_LOG_GATHERED has no name of its own. */
     static const char *const names[] = {"staged", "pipelined", "direct", "captured"};
     const size_t before = l->length;
     if (current.device_routes & DCI_LOG_GATHERED)

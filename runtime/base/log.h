@@ -13,7 +13,8 @@
  * does, printed or not, since that is how a failed call is noticed. */
 bool dci_is_log_wanted(void);
 
-/* The rest do nothing unless the thread has a line. Their texts must last until the call ends. */
+/* The functions below add to the thread's line, and are harmless if it has none. The texts that
+ * they are given must last until the call ends. */
 
 typedef enum {
     DCI_LOG_STAGED = 1,
@@ -24,13 +25,13 @@ typedef enum {
 } dci_logged_route;
 
 void dci_log_route(dci_logged_route route);
-/* The first name that this is given replaces that of the type. */
+/* Names the root, in place of the call's type. If there are several roots, the first name stays. */
 void dci_log_root(const char *name);
 /* What the call was given besides the root: a part, or a file's name. */
 void dci_log_subject(const char *text);
 /* The size of a graph or an image. Without it, the line has the bytes that a device moved. */
 void dci_log_bytes(uint64_t bytes);
-/* Adds what a device's `totals` have gained on `logged`, and brings that up to date. */
+/* Adds what a device has done since its totals were `logged`, and sets that to `totals`. */
 void dci_log_totals(const dc_stats *totals, dc_stats *logged);
 void dci_log_hint(const char *text);
 

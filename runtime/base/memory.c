@@ -169,7 +169,7 @@ size_t dci_resize_in_place(void *memory, size_t size, size_t bytes)
 
 void dci_trim_buffers(void)
 {
-    dci_cache_clear(&cache, unmap);
+    dci_cache_clear(&cache);
 }
 
 /* An array that is large already will likely be huge, so it moves once, to the largest mapping

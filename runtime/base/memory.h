@@ -17,7 +17,8 @@ void *dci_enlarge(void *memory, size_t used, size_t *bytes);
 size_t dci_resize_in_place(void *memory, size_t size, size_t bytes);
 /* Frees what any of these gave. NULL is fine. */
 void dci_free(void *memory);
-/* Whether this allocation of malloc's holds a buffer that is aligned as graphs are. */
+/* Whether the library itself has taken this allocation from malloc, for a graph or an arena.
+ * dccheck asks, so that it does not take the unused bytes there for the program's mistake. */
 bool dci_is_aligned_buffer(const void *allocation, size_t bytes);
 void dci_trim_buffers(void);
 

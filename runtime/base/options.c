@@ -55,9 +55,9 @@ static bool apply_debug_word(const char *word, size_t length, dci_options *optio
 {
     enum { LEAST_CHUNK = 256, LARGEST_CHUNK = 16 << 20 };
     /* In the order of dci_fast_path. */
-    static const char *const switches[] = {"no-rows",   "no-nodes",  "no-runs",
-                                           "no-blocks", "no-index",  "no-bitmap",
-                                           "no-rounds", "no-series", "no-ranks", "no-order"};
+    static const char *const switches[] = {"no-rows",  "no-nodes",  "no-runs",   "no-blocks",
+                                           "no-index", "no-bitmap", "no-rounds", "no-series",
+                                           "no-ranks", "no-order"};
     for (size_t i = 0; i < sizeof switches / sizeof *switches; i++) {
         if (is_word(word, length, switches[i])) {
             options->fast_paths &= ~(1u << i);

@@ -1,5 +1,5 @@
-/* What AddressSanitizer knows of the host's memory, in a program that has it: built in, or preloaded
- * by dccheck. In any other, all memory passes and none is in an allocation. */
+/* What AddressSanitizer knows of the host's memory, in a program that has it: built in, or
+ * preloaded by dccheck. In any other, all memory passes and none is in an allocation. */
 #ifndef DCI_SANITIZER_H
 #define DCI_SANITIZER_H
 

@@ -68,7 +68,9 @@ static bool touches_previous(const dci_allocations *all, size_t index, dci_sourc
     return !source || !source->room || source->room(source, sources[index].from - 1, 2) == 2;
 }
 
-/* Tables that overlap are one array of pointers, so their allocation stands for them. */
+/* Two rows are neighbours in one array of pointers if the key for the end of one equals the key for
+ * the start of the other. Tables that overlap count as one array, so their allocation stands for
+ * them. */
 static dci_key key_of(const dci_allocations *all, const dci_row *row, uintptr_t seam)
 {
     uint64_t array = row->array_is_member ? row->array : dci_allocation_of(all, row->array);
@@ -93,7 +95,8 @@ static bool is_next_row(const dci_allocations *all, const dci_census *census, co
     return memcmp(&own, &next, sizeof own) == 0;
 }
 
-/* False if there is no memory. */
+/* Marks each allocation that starts with a row whose neighbour ends there. Row ends that the next
+ * row does not answer wait in `row_ends` for a second pass. False if there is no memory. */
 static bool mark_joined(dci_allocations *all, const dci_census *census, dci_source *source,
                         dci_table *row_ends)
 {

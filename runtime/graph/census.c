@@ -7,12 +7,13 @@ static uintptr_t address_of(const dci_frame *frame, const dci_field *field)
     return (uintptr_t)frame->base.address + field->offset;
 }
 
-/* The field is one pointer. */
+/* The address in a field that is one pointer, without its tag. */
 static uintptr_t value_of(const dci_frame *frame, const dci_field *field)
 {
     return dci_load_address(frame->view + field->offset) & ~field->member->tag_mask;
 }
 
+/* Lists the extent as a row, if its pointer lies in an array of pointers. */
 static bool add_row(dci_census *census, const dci_observation *seen)
 {
     const dci_path *path = seen->path;
@@ -47,7 +48,8 @@ static bool is_end_of(const dci_member *end, const dci_member *begin)
             names_both(l->reserve, begin, end));
 }
 
-/* `seen` is a member that is one pointer, and whose count has been worked out. */
+/* Lists the members beside `seen` that are its ends; see census.h. `seen` is a member that is one
+ * pointer, and whose count has been worked out. */
 static bool add_ends(dci_census *census, const dci_observation *seen)
 {
     const dci_frame *frame = seen->path->frame;
@@ -88,6 +90,7 @@ static dc_status observe(dci_observer *observer, const dci_observation *seen)
     if (seen->bytes &&
         !DCI_PUSH(&census->extents, dci_make_extent(seen->start, seen->bytes, seen->form->id)))
         return DCI_NO_MEMORY();
+    /* What has no slot is a root or, if it has a frame, a whole struct with a flexible array. */
     bool added = true;
     if (seen->slot)
         added = add_slot(census, seen);

@@ -35,7 +35,7 @@ typedef struct {
 
     dci_extents extents;
     DCI_ARRAY_OF(dci_row) rows;
-    dci_ranges flexible_structs; /* with `lists_rows`: all of each */
+    dci_ranges flexible_structs; /* with `lists_rows`: each with its flexible array */
     /* A slot may be in several of these lists, and then the last one counts. An *end* is a DC_REF
      * from which a count is worked out, as in DC_COUNT(end - begin). It goes wherever `begin` goes,
      * since the count would be lost if it moved with the extent that starts there. */

@@ -26,8 +26,7 @@ bool dci_add_excerpt(dci_excerpts *excerpts, uint64_t offset, uint64_t bytes);
 bool dci_list_excerpts(dci_excerpts *excerpts, const dci_layout *layout,
                        const dci_catalog *catalog);
 
-/* What one excerpt has from this position on, and at most `bytes`. The position is in an excerpt.
- */
+/* The rest of the excerpt that holds this position, but no more than `bytes` of it. */
 dci_excerpt dci_excerpt_from(const dci_excerpts *excerpts, uint64_t position, uint64_t bytes);
 /* The first excerpt that ends after this offset, or NULL. */
 const dci_excerpt *dci_excerpt_after(const dci_excerpts *excerpts, uint64_t offset);

@@ -96,7 +96,7 @@ static uint64_t offset_of(const maker *m, uintptr_t address)
     return dci_offset_in(dci_piece_of(&m->record.layout, address, NULL), address);
 }
 
-/* It is read from the source, since the graph's slot may have been written already. */
+/* The pointer as the source has it. The graph's own slot may have been written already. */
 static uintptr_t old_value(const maker *m, uintptr_t slot)
 {
     return dci_load_address(m->packed ? m->packed + offset_of(m, slot) : (const char *)slot);
@@ -107,8 +107,8 @@ static void write_slot(const maker *m, uintptr_t slot, uintptr_t value)
     memcpy(moved(m, slot), &value, sizeof value);
 }
 
-/* Where an extent without pointers covers such a slot, its bytes are data, and the record has no
- * slot there. */
+/* A slot that is not followed may also lie in an extent without pointers. Its bytes are then that
+ * extent's data, which must stay. The record has no slot in such a place. */
 static void write_nulls(const maker *m, const dci_null_slots *nulls)
 {
     const dci_record *record = &m->record;

@@ -216,9 +216,7 @@ static void read_member(parser *p, const dci_listed_member *line, uint64_t room,
         take_modifiers(p, member);
         set_sizes(p, member);
     }
-    uint64_t bytes =
-        member->bits ? dci_divide_up(member->bit + member->bits, CHAR_BIT) : member->size;
-    p->is_malformed |= member->offset > room || bytes > room - member->offset;
+    p->is_malformed |= member->offset > room || dci_member_bytes(member) > room - member->offset;
 }
 
 static void read_members(parser *p, const dci_listed_type *listed, dci_type *type)

@@ -123,8 +123,8 @@ static size_t place_any(const placer *p, batch *b, size_t index, bool write)
 /* The fast path. Most blocks are one extent that touches nothing and asks for no more than malloc's
  * alignment. Places those from `index` up to `limit` that have one form and one zone, and gives
  * the next index. */
-static inline __attribute__((always_inline)) size_t place_alike(const placer *p, batch *b,
-                                                                size_t index, size_t limit, bool write)
+static inline __attribute__((always_inline)) size_t
+place_alike(const placer *p, batch *b, size_t index, size_t limit, bool write)
 {
     const dci_block_reader *r = &p->reader;
     const dci_extent *first = r->extents + index, *last = r->extents + dci_min(limit, r->count - 1);
@@ -167,7 +167,8 @@ _Static_assert((int)DCI_GRANULE == DCI_LEAST_ALIGN && (int)DCI_SHORT_ROW <= DCI_
                "the granules of a series must be the footprint of its rows");
 
 /* Each row is a block, just as place_alike would place it. */
-static inline __attribute__((always_inline)) void write_rows(const dci_column *column, dci_piece *piece, uint64_t offset, size_t member_size)
+static inline __attribute__((always_inline)) void
+write_rows(const dci_column *column, dci_piece *piece, uint64_t offset, size_t member_size)
 {
     const dci_column c = *column;
     const size_t size = c.form->size;
@@ -419,7 +420,8 @@ dc_status dci_lay_out(dci_layout *layout, const dci_request *request, dci_findin
     size_t unlisted = 0;
     DCI_EACH (place, &findings->series_order)
         unlisted += place->series->rows - 1;
-    int threads = dci_threads_for(request->options->threads, extents->count + unlisted, PARALLEL_EXTENTS);
+    int threads =
+        dci_threads_for(request->options->threads, extents->count + unlisted, PARALLEL_EXTENTS);
     placer p = {.reader = {extents->data, extents->count, request->catalog->forms.data,
                            (uintptr_t)request->roots->first},
                 .series = &findings->series_order,

@@ -67,7 +67,7 @@ dc_status dc_mpi_bcast(dc_root root, int from, MPI_Comm comm, const dc_options *
         dci_discard_graph(*graph);
         *graph = NULL;
     }
-    return dci_mpi_log_end(status, &b.payload);
+    return dc_log_end(status, (uint64_t)b.payload.sizes.image_bytes);
 }
 
 dc_status dc_mpi_bcast_to_device(dc_root root, int from, MPI_Comm comm, const dc_options *options,
@@ -87,5 +87,5 @@ dc_status dc_mpi_bcast_to_device(dc_root root, int from, MPI_Comm comm, const dc
         dc_release(*mirror);
         *mirror = NULL;
     }
-    return dci_mpi_log_end(status, &b.payload);
+    return dc_log_end(status, (uint64_t)b.payload.sizes.image_bytes);
 }

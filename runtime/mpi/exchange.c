@@ -68,7 +68,7 @@ static dc_status run(exchange *x)
     return dci_mpi_recall(&x->receiver.failure);
 }
 
-/* It also ends the log's line. */
+/* Runs the exchange, frees what it used, and ends the log's line that the caller has begun. */
 static dc_status complete(exchange *x)
 {
     dci_receiver *receiver = &x->receiver;

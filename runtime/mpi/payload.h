@@ -59,11 +59,6 @@ typedef struct {
 dc_status dci_mpi_serialize(dci_payload *payload, dc_root root, const dc_options *options);
 /* Makes room to receive an image of the payload's sizes. */
 dc_status dci_mpi_allocate(dci_payload *payload, const dc_options *options);
-/* Ends the line that dc_log_begin has started, with the image's size. */
-static inline dc_status dci_mpi_log_end(dc_status status, const dci_payload *payload)
-{
-    return dc_log_end(status, (uint64_t)payload->sizes.image_bytes);
-}
 void dci_mpi_free(dci_payload *payload);
 
 #endif

@@ -164,8 +164,8 @@ dc_status dci_advance_receiver(dci_receiver *receiver)
     return steps[receiver->stage](receiver);
 }
 
-/* A request is left only if MPI has failed. It may still read the refusal, so that is waited for.
- */
+/* A request is left only if MPI has failed. MPI may still read the refusal, which lies in the
+ * receiver, so the request is waited for. */
 void dci_stop_receiver(dci_receiver *receiver)
 {
     if (!receiver->is_running)

@@ -16,7 +16,7 @@ typedef struct {
     enum { DCI_WAITING_FOR_CHANNEL, DCI_OFFERED, DCI_SENT, DCI_CLOSING } stage;
     dci_offer offer;
     MPI_Request requests[DCI_SENDER_REQUESTS];
-    MPI_Message held;
+    MPI_Message held; /* the receiver's refusal, once it has come */
 } dci_sender;
 
 /* Makes the image. If that fails, the sender still runs, to tell the receiver. */

@@ -15,9 +15,9 @@ typedef struct {
     dci_listener listener;
     const dci_request *request;
     _Atomic uint64_t *followed;
-    _Atomic uint64_t *host; /* the DC_HOST slots, or NULL */
-    _Atomic uint64_t *ends; /* those of `followed` that are a vector's ends, or NULL */
-    dci_range tiles[DCI_ZONES / 2];    /* the only ones whose bits are defined */
+    _Atomic uint64_t *host;         /* the DC_HOST slots, or NULL */
+    _Atomic uint64_t *ends;         /* those of `followed` that are a vector's ends, or NULL */
+    dci_range tiles[DCI_ZONES / 2]; /* the only ones whose bits are defined */
     size_t range_count;
     struct dci_bit_writer *writers;
     size_t writer_count;

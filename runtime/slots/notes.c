@@ -10,7 +10,8 @@ dci_slot dci_slot_for_note(dci_note note)
                     : note.kind == DCI_NOTE_SCRATCH ? DCI_SLOT_SCRATCH
                     : note.section                  ? DCI_SLOT_SECTION
                                                     : DCI_SLOT_PLAIN;
-    const dci_slot left_behind = kind == DCI_SLOT_HOST ? (dci_slot)note.shift << DCI_TARGET_SHIFT : 0;
+    const dci_slot left_behind =
+        kind == DCI_SLOT_HOST ? (dci_slot)note.shift << DCI_TARGET_SHIFT : 0;
     return kind | left_behind | (note.in_union ? DCI_SLOT_IN_UNION : 0);
 }
 

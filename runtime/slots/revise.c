@@ -14,7 +14,7 @@ typedef struct {
     _Alignas(64) const dci_slot_revision *r;
     dci_slot_changes changes;
     uint64_t fault, flipped;
- bool needs_walk;
+    bool needs_walk;
     dc_status status;
 } reviser;
 
@@ -24,7 +24,7 @@ typedef struct {
     const dci_slot *old;  /* NULL if they were no slot */
     const dci_note *note; /* NULL if no walk met a pointer there */
     uintptr_t host;       /* their source address */
-    uintptr_t value; /* without the bits of the mask */
+    uintptr_t value;      /* without the bits of the mask */
     uint64_t tag_mask;
 } site;
 
@@ -60,8 +60,8 @@ static bool is_switched_off(const dci_findings *findings, const site *s)
 
 /* ---- Sending ---- */
 
-/* A bit for the role of each empty extent at this address, or none if one with bytes starts there.
- */
+/* Gives a bit for the role of each empty extent at this address, or 0 if an extent with bytes
+ * starts there. */
 static unsigned empty_roles_at(const dci_extents *extents, uintptr_t address)
 {
     unsigned roles = 0;
@@ -74,7 +74,8 @@ static unsigned empty_roles_at(const dci_extents *extents, uintptr_t address)
     return roles;
 }
 
-/* A vector that has grown in its place may have left its block. */
+/* A vector may have grown into its spare capacity, for which the copy has no room. That is a fault
+ * of its data pointer. */
 static void send_vector_end(reviser *v, const site *s)
 {
     const dci_layout *layout = v->r->layout;
@@ -95,7 +96,11 @@ static void send_noted(reviser *v, const site *s)
     int64_t shift = s->note->shift;
     dci_slot slot = dci_slot_for_note(*s->note);
     if (slot & DCI_SLOT_STAYS) {
-        set_slot(v, s, s->old && *s->old & DCI_SLOT_STAYS && !dci_is_left_behind(slot) && !dci_is_left_behind(*s->old) ? *s->old : slot);
+        /* The old slot knows its scratch buffer. One that is left behind has only a size, which the
+         * note gives anew. */
+        const bool keeps_old = s->old && *s->old & DCI_SLOT_STAYS && !dci_is_left_behind(slot) &&
+                               !dci_is_left_behind(*s->old);
+        set_slot(v, s, keeps_old ? *s->old : slot);
         return;
     }
     if (s->note->vector_word > DCI_VECTOR_DATA) {
@@ -246,7 +251,8 @@ static void revise_site(reviser *v, site *s, const dci_piece *piece)
         v->status = r->copy->refusal;
         return;
     }
-    s->tag_mask = is_noted ? dci_noted_tag_mask(r->catalog, s->note) : dci_tag_mask_at(r->table, s->offset);
+    s->tag_mask =
+        is_noted ? dci_noted_tag_mask(r->catalog, s->note) : dci_tag_mask_at(r->table, s->offset);
     s->value = bytes == sizeof(void *) ? dci_load_address(view) & ~s->tag_mask : 0;
     (r->copy ? bring_back : send)(v, s);
 }
@@ -285,7 +291,7 @@ dc_status dci_revise_slots(dci_slot_revision *r)
     dci_range range = r->range;
     r->changes.count = 0;
     r->fault = r->flipped = DCI_NO_FAULT;
- r->needs_walk = false;
+    r->needs_walk = false;
     if (range.to - range.from < sizeof(void *))
         return DC_OK;
     int threads = r->copy && !r->copy->concurrent
@@ -299,7 +305,7 @@ dc_status dci_revise_slots(dci_slot_revision *r)
     dc_status status = DC_OK;
     for (reviser *v = revisers; v < revisers + threads; v++) {
         r->flipped = dci_min(r->flipped, v->flipped);
- r->fault = dci_min(r->fault, dci_min(v->fault, v->flipped));
+        r->fault = dci_min(r->fault, dci_min(v->fault, v->flipped));
         r->needs_walk |= v->needs_walk;
         if (!status)
             status = DCI_APPEND(&r->changes, v->changes.data, v->changes.count) ? v->status

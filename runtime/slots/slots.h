@@ -15,8 +15,9 @@ bool dci_settle_notes(dci_notes *notes, const dci_layout *layout, uintptr_t base
 /* The slot's kind and flags, without its position or target. */
 dci_slot dci_slot_for_note(dci_note note);
 
-/* The slot for either end of a vector whose elements take `bytes`, without its position. It is NULL
- * if that is garbage, as in an optional that is not engaged. */
+/* The slot, without its position, for the end or capacity of a vector whose elements take `bytes`.
+ * It is NULL if it would point outside the copy. That happens where the vector's bytes are garbage,
+ * as in an optional that is not engaged. */
 static inline dci_slot dci_vector_end(const dci_layout *layout, dci_slot data, uint64_t bytes)
 {
     const uint64_t start = (uint64_t)dci_slot_target(data);
@@ -37,7 +38,8 @@ bool dci_list_slots(dci_slot_table *table, const dci_layout *layout, dci_slot_bi
 
 #define DCI_FLIPPED_REASON "a kernel has changed the result of its DC_RAW_IF"
 
-/* Whether a DC_RAW_IF says otherwise than when `old`, which may be NULL, last travelled. */
+/* Whether a DC_RAW_IF has another result than when its bytes last travelled. `old` is the slot that
+ * they were then, or NULL if they were raw. */
 static inline bool dci_has_flipped(dci_raw_answer answer, const dci_slot *old)
 {
     return old ? answer == DCI_SAID_RAW || (answer == DCI_SAID_RAW_IF_SET && *old & DCI_SLOT_POINTS)
@@ -67,9 +69,9 @@ typedef struct {
 
     /* The results. */
     dci_slot_changes changes;
-    uint64_t fault;  /* the first slot whose pointer the other side has no address for */
+    uint64_t fault;   /* the first slot whose pointer the other side has no address for */
     uint64_t flipped; /* the first whose DC_RAW_IF a kernel has changed */
-    bool needs_walk; /* a pointer's value alone does not say what it means */
+    bool needs_walk;  /* a pointer's value alone does not say what it means */
 } dci_slot_revision;
 
 /* The caller frees the changes, whatever the result. */

@@ -78,8 +78,7 @@ bool dci_next_tile(dci_slot_cursor *cursor)
 
 bool dci_is_all_slots(const dci_slot_table *table, uint64_t offset)
 {
-    return table->has_only_words &&
-           offset >> DCI_TILE_BITS < table->tile_count &&
+    return table->has_only_words && offset >> DCI_TILE_BITS < table->tile_count &&
            tile_of(table, offset).count == DCI_TILE_BYTES / sizeof(void *);
 }
 
@@ -97,7 +96,8 @@ void dci_write_word(char *out, dci_range range, dci_range word, uint64_t value, 
     for (uint64_t at = dci_max(word.from, range.from); at < dci_min(word.to, range.to); at++) {
         const unsigned shift = 8 * (unsigned)(at - word.from);
         unsigned char *byte = (unsigned char *)out + (at - range.from);
-        const unsigned char wanted = (unsigned char)((value & ~kept) >> shift | (*byte & kept >> shift));
+        const unsigned char wanted =
+            (unsigned char)((value & ~kept) >> shift | (*byte & kept >> shift));
         if (*byte != wanted)
             *byte = wanted;
     }

@@ -17,8 +17,12 @@ typedef struct {
     /* By tile, or NULL. A tile that gains or loses a slot moves here, so that no other has to. */
     dci_tile *moved;
     uint64_t pointers; /* slots that are not NULL */
-    dci_ordered tag_masks; /* by offset. A slot's word says nothing of its tag, which is data */
-    bool has_bare_tags; /* in place of those: the source is an image, whose slots hold only tags */
+    /* The mask of each DC_TAGGED slot, by its offset. The table holds only addresses, and the tags
+     * travel as data. */
+    dci_ordered tag_masks;
+    /* The table comes from an image, which lists no masks. It needs none: an image stores a slot
+     * without its address, so whatever bits are set there are its tag. */
+    bool has_bare_tags;
     bool has_only_words; /* each slot is known to be one aligned word, with no tag */
 } dci_slot_table;
 
@@ -56,7 +60,8 @@ static inline dci_slot_cursor dci_slots_over(const dci_slot_table *table, uint64
 {
     dci_slot_cursor cursor = dci_slots_from(table, from - dci_min(from, sizeof(void *) - 1), to);
     while (dci_has_next_slot(&cursor) &&
-           cursor.tile_start + (*cursor.next & DCI_SLOT_POSITION) + dci_slot_bytes(*cursor.next) <= from)
+           cursor.tile_start + (*cursor.next & DCI_SLOT_POSITION) + dci_slot_bytes(*cursor.next) <=
+               from)
         cursor.next++;
     return cursor;
 }
@@ -91,12 +96,16 @@ static inline bool dci_is_scratch_slot(dci_slot slot)
 /* The bits of the slot at this offset that are data. */
 static inline uint64_t dci_tag_mask_at(const dci_slot_table *table, uint64_t offset)
 {
-    const dci_entry *entry = table->tag_masks.count ? dci_ordered_find(&table->tag_masks, offset) : NULL;
+    const dci_entry *entry =
+        table->tag_masks.count ? dci_ordered_find(&table->tag_masks, offset) : NULL;
     return entry ? entry->number : table->has_bare_tags ? UINT64_MAX : 0;
 }
 
-#define DCI_COLLISION_REASON "in the copy, its address would have bits of its DC_TAGGED set. Align its target"
+#define DCI_COLLISION_REASON                                                                       \
+    "in the copy, its address would have bits of its DC_TAGGED set. Align its target"
 
+/* Whether the slot's target in the copy has low bits set that belong to its tag. A mask's high bits
+ * are never part of an address, and are left out since a DC_SECTION's target may be negative. */
 static inline bool dci_collides(dci_slot slot, uint64_t tag_mask)
 {
     return slot & DCI_SLOT_POINTS && (uint16_t)((uint64_t)dci_slot_target(slot) & tag_mask);
@@ -111,11 +120,13 @@ static inline uint64_t dci_tag_at(uintptr_t host, uint64_t tag_mask)
 /* For a slot that has no mask yet. False if there is no memory. */
 static inline bool dci_add_tag_mask(dci_slot_table *table, uint64_t offset, uint64_t tag_mask)
 {
-    return !tag_mask || dci_ordered_add(&table->tag_masks, (dci_entry){offset, 0, {.number = tag_mask}});
+    return !tag_mask ||
+           dci_ordered_add(&table->tag_masks, (dci_entry){offset, 0, {.number = tag_mask}});
 }
 
-/* `out` has the bytes of `range`. As far as it has those of `word`, this gives them `value`, but for
- * the bits in `kept`. It writes no byte that would stay as it is, since that may be read-only. */
+/* Writes `value` at the offsets `word`, except for the bits in `kept`. `out` holds only the offsets
+ * `range`, and the rest of the word is left out. A byte that would not change is not written, since
+ * its memory may be read-only. */
 void dci_write_word(char *out, dci_range range, dci_range word, uint64_t value, uint64_t kept);
 
 /* The slot, pointing where `target` does. */

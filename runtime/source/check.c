@@ -3,6 +3,8 @@
 #include "backend/backend.h"
 #include "base/error.h"
 
+/* Asks the kernel whether the bytes can be read, and then AddressSanitizer, if the program has it,
+ * whether they are all allocated. */
 static dci_answer admit(dci_source *source, uintptr_t at, size_t bytes)
 {
     dci_checked_host *host = (dci_checked_host *)source;

@@ -12,13 +12,14 @@ typedef struct {
     char reason[128]; /* for a refusal that has a number in it */
 } dci_checked_host;
 
+/* Whether the bytes can be read and, as far as is known, are not freed. `bytes` is not 0. */
 static inline bool dci_host_holds(dci_prober *prober, uintptr_t at, size_t bytes)
 {
     return dci_is_readable(prober, at, bytes) && !dci_is_poisoned(at, bytes);
 }
 
-/* With DC_CHECK, refuses elements that are read or written without a walk, if they are not all
- * there. */
+/* For elements that a call reads or writes without a walk. With DC_CHECK, it refuses them unless
+ * the host holds them all. */
 dc_status dci_check_elements(const dci_options *options, const char *name, dci_range addresses);
 
 /* With DC_CHECK, makes `host` the source of a request that has none. */

@@ -31,11 +31,7 @@ static dci_answer fetch_pages(dci_copy_source *copy, uint64_t from, uint64_t to)
             return dci_refuse(&copy->source, DC_ERR_CUDA, "can't be read: CUDA failed");
         copy->has_page[at / PAGE_BYTES] = true;
         /* The known bytes win: a kernel may have run since dc_to_host_async copied them. */
-        uint64_t start = dci_max(at, copy->known_range.from),
-                 stop = dci_min(end, copy->known_range.to);
-        if (start < stop)
-            memcpy(copy->fetched + start, copy->known + (start - copy->known_range.from),
-                   stop - start);
+        dci_copy_overlap(copy->fetched + at, (dci_range){at, end}, copy->known, copy->known_range);
     }
     return DCI_YES;
 }
@@ -228,7 +224,9 @@ bool dci_rewind_copy_source(dci_copy_source *copy)
     dci_close_copy_source(copy);
     copy->known = copy->fetched = snapshot;
     copy->known_range = (dci_range){0, copy->layout->scratch_start};
-    dci_write_slots(&(dci_packing){.table = copy->table, .filling = DCI_SLOTS_RELOCATED, .base = copy->base}, copy->known_range, snapshot);
+    dci_write_slots(
+        &(dci_packing){.table = copy->table, .filling = DCI_SLOTS_RELOCATED, .base = copy->base},
+        copy->known_range, snapshot);
     return true;
 }
 

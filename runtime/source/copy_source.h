@@ -38,7 +38,8 @@ void dci_open_copy_source(dci_copy_source *copy);
 bool dci_share_copy_source(dci_copy_source *copy, dci_range range);
 /* Where the bytes at these offsets can be read, blocks and gaps alike. */
 dci_answer dci_view_copy(dci_copy_source *copy, dci_range range, const char **view);
-/* From now on, shows each slot as the table has it. */
+/* From now on, the source shows each pointer as it last travelled, whatever a kernel has written
+ * there since. False if the copy can't be read. */
 bool dci_rewind_copy_source(dci_copy_source *copy);
 void dci_close_copy_source(dci_copy_source *copy);
 

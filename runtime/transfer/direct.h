@@ -27,7 +27,7 @@ typedef struct {
     dci_range latest; /* the pinned range that the last run lay in */
     uint64_t bytes, copied_bytes;
     bool has_counts;  /* among the guards */
-    bool has_tags;    /* likewise, as the host had them when it was listed */
+    bool has_tags;    /* some guards hold tags, as the host had them when they were listed */
     bool is_captured; /* by a CUDA graph, so it lasts as long as its mirror */
 
     /* All the lists but the copies, where kernels find them. The stripes for the copies, which

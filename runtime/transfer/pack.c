@@ -35,7 +35,8 @@ static void run(job *j, dci_job *do_part)
                  do_part, j);
 }
 
-static void write_slots(const dci_packing *packing, dci_slot_cursor slots, dci_range range, char *out)
+static void write_slots(const dci_packing *packing, dci_slot_cursor slots, dci_range range,
+                        char *out)
 {
     /* For all that the compiler knows, each write may change `*packing`. */
     const __auto_type filling = packing->filling;
@@ -47,12 +48,14 @@ static void write_slots(const dci_packing *packing, dci_slot_cursor slots, dci_r
         if (is_host && filling == DCI_SLOTS_CLONED && !dci_is_left_behind(slot))
             continue;
         uint64_t value = filling == DCI_SLOTS_ZEROED ? 0 : dci_slot_value(slot, base);
-        const dci_range word = {slots.offset, is_host ? dci_slot_end(&slots) : slots.offset + sizeof value};
-        if (!has_tags && word.from >= range.from && word.to <= range.to && word.to - word.from == sizeof value) {
+        const dci_range word = {slots.offset,
+                                is_host ? dci_slot_end(&slots) : slots.offset + sizeof value};
+        if (!has_tags && word.from >= range.from && word.to <= range.to &&
+            word.to - word.from == sizeof value) {
             memcpy(out + (word.from - range.from), &value, sizeof value);
             continue;
         }
-        /* An image's slot is taken to be all tag, so the address must join that. */
+        /* The slot has a tag, is short, or lies partly outside the range. */
         uint64_t tag = 0;
         dci_copy_overlap(&tag, word, out, range);
         value |= tag & dci_tag_mask_at(packing->table, word.from);
@@ -177,12 +180,14 @@ static inline void put_back(const job *j, const dci_piece *piece, uint64_t from,
 static void put_back_tags(const job *j, const dci_piece *piece, dci_range range)
 {
     const dci_ordered *masks = &j->packing->table->tag_masks;
-    dci_ordered_cursor cursor = dci_ordered_from(masks, range.from - dci_min(range.from, sizeof(void *) - 1), 0);
+    dci_ordered_cursor cursor =
+        dci_ordered_from(masks, range.from - dci_min(range.from, sizeof(void *) - 1), 0);
     for (const dci_entry *tagged; (tagged = dci_ordered_next(&cursor, range.to));) {
         const dci_range word = {tagged->key, tagged->key + sizeof(void *)};
         uint64_t value = 0;
         dci_copy_overlap(&value, word, j->bytes + (range.from - j->from), range);
-        dci_write_word((char *)dci_source_in(piece, range.from), range, word, value, ~tagged->number);
+        dci_write_word((char *)dci_source_in(piece, range.from), range, word, value,
+                       ~tagged->number);
     }
 }
 

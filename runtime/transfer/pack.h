@@ -28,7 +28,7 @@ void dci_pack(const dci_packing *packing, dci_range range, char *out);
 void dci_pack_part(const dci_packing *packing, dci_copiers copiers, dci_range range, char *out);
 /* Fills only the slots, in bytes that are as in the source. Tags stay, whatever the filling. */
 void dci_write_slots(const dci_packing *packing, dci_range range, char *out);
-/* Puts the bytes at `in` back where they came from. Of the slots, only their tags. */
+/* Puts the bytes at `in` back where they came from. Slots are left out, except for their tags. */
 void dci_unpack(const dci_packing *packing, dci_range range, const char *in);
 /* Copies to memory that may be read-only where nothing differs. */
 void dci_write_changes(char *to, const char *from, size_t bytes);

@@ -188,6 +188,6 @@ void dci_free_staging(dci_staging *staging, const dci_device *device)
 
 void dc_trim(void)
 {
-    dci_cache_clear(&cache, discard);
+    dci_cache_clear(&cache);
     dci_trim_buffers();
 }

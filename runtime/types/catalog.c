@@ -43,7 +43,8 @@ static dci_form *add_form(builder *b, dci_form model)
         model.reserved = false;
         model.role = DCI_ROLE_PORTION;
         form->counted = add_form(b, model);
-        /* Only those are sent, and so an empty room has the direction of its neighbours. */
+        /* Only the counted elements are copied. The room itself has no direction, so an empty one
+         * takes that of its neighbours. */
         form->travel = 0;
     }
     catalog->has_resident |= form->residence != DCI_NOT_RESIDENT;
@@ -64,15 +65,15 @@ static uint32_t find_struct_id(builder *b, const dci_shape *shape)
     return (uint32_t)intern(b, &key, shape->id + 1) - 1;
 }
 
-/* Its fields come later. */
+/* Gives the type's shape, or NULL if it needs no visit. A new one gets its fields in add_fields. */
 static const dci_shape *find_shape(builder *b, const dci_type *type, bool input, bool is_owned,
                                    dci_residence residence, unsigned travel)
 {
     if (!type || !type->walked)
         return NULL;
     is_owned |= type->has_destructor && !type->container;
-    /* A flexible struct's extent is made by its visit, so each direction needs a visit of its own.
-     */
+    /* The visit of a struct with a flexible array makes its extent, so each direction needs a shape
+     * of its own. */
     const dci_key key = {{KEY_SHAPE, (uintptr_t)type, input | is_owned << 1,
                           type->flexible ? travel : 0, residence}};
     uint64_t known = dci_table_get(&b->known, &key);
@@ -270,14 +271,16 @@ static bool has_formula(const dci_member *member)
     return found;
 }
 
-/* A vector owns its elements, but not what they point to. */
+/* Decides how many of the field's levels are locked. A container owns its elements but not what
+ * they point to, so only its first level is. A span owns nothing, and an optional has no pointer of
+ * its own. In a class with a destructor, any pointer may be one that the destructor frees. */
 static void find_locks(dci_catalog *catalog, dci_field *field)
 {
     const dci_type *type = field->owner->type;
-    const bool is_data = type->container && type->container != DC_CONTAINER_OPTIONAL;
+    const bool is_container_pointer = type->container && type->container != DC_CONTAINER_OPTIONAL;
     if (field->member->flags & DC_MEMBER_SCRATCH)
         return;
-    if (is_data)
+    if (is_container_pointer)
         field->locked_levels = type->container != DC_CONTAINER_SPAN || field->owner->is_owned;
     else if (field->owner->is_owned)
         field->locked_levels = field->member->level_count;
@@ -285,6 +288,7 @@ static void find_locks(dci_catalog *catalog, dci_field *field)
     catalog->has_locked_sizes |= type->size_member != NULL;
 }
 
+/* Gives a field's `tag_number`, and adds the mask to the catalog if it is new. */
 static unsigned number_tag_mask(builder *b, uint64_t mask)
 {
     __auto_type masks = &b->catalog->tag_masks;
@@ -295,7 +299,7 @@ static unsigned number_tag_mask(builder *b, uint64_t mask)
     return (unsigned)number;
 }
 
-/* A vector's ends go with its data. */
+/* A vector's end and capacity get no field. The walk deals with them along with its data. */
 static bool needs_field(const dci_member *member)
 {
     if (member->level_count && member->levels[0].word == DC_WORD_END)

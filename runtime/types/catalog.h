@@ -80,7 +80,9 @@ typedef struct dci_form {
     size_t align, forced_align;
     /* If an element is at most 64 whole words: a bit for each word that dci_form_slots reports. */
     bool masked;
-    uint64_t slot_mask, host_mask, end_mask;
+    uint64_t slot_mask; /* all of those but the DC_HOST slots */
+    uint64_t host_mask; /* the DC_HOST slots */
+    uint64_t end_mask;  /* the part of `slot_mask` that is the end or capacity of a vector */
 } dci_form;
 
 /* A member that holds pointers or is a flexible array. */
@@ -122,14 +124,14 @@ typedef struct {
     DCI_ARRAY_OF(const dci_form *) forms;   /* by id */
     DCI_ARRAY_OF(const dci_shape *) shapes; /* by id */
     const dci_form **root_forms;
-    const dci_form *untyped; /* in a mirror: for bytes that no pointer reaches any more */
-    size_t largest_struct;   /* of those that need a visit */
+    const dci_form *untyped;          /* in a mirror: for bytes that no pointer reaches any more */
+    size_t largest_struct;            /* of those that need a visit */
     DCI_ARRAY_OF(uint64_t) tag_masks; /* those of the DC_TAGGED members, each once */
     bool has_host, has_section, has_scratch, has_resident, has_reserve, has_flexible;
     bool has_terminated, has_vectors, has_raw_if;
     bool has_locks;         /* see dci_is_locked */
     bool has_locked_sizes;  /* some containers have a `size_member` */
-    bool has_const_structs; /* some extents with pointers don't come back, though no DC_IN says so */
+    bool has_const_structs; /* some extents with pointers don't come back because they are const */
     bool has_out;           /* some extents are not sent */
     bool has_one_way;       /* some don't come back */
     bool has_nested_inputs; /* some of those below a DC_IN hold pointers */
@@ -141,7 +143,7 @@ typedef struct {
 /* Graphs and images hold every extent, whatever its direction. */
 typedef enum { DCI_DIRECTED, DCI_UNDIRECTED } dci_directions;
 
-/* The roots are resolved. */
+/* The roots must have been through dci_resolve_root. */
 dc_status dci_catalog_build(dci_catalog *catalog, const dc_root *roots, size_t count,
                             dci_directions directions);
 void dci_catalog_free(dci_catalog *catalog);
@@ -187,7 +189,12 @@ static inline bool dci_needs_note(const dci_member *member, unsigned level)
 
 /* A std::vector is three slots in a row. In a copy, the second and third both point past its last
  * element, so they follow from the first and the size. */
-typedef enum { DCI_NO_VECTOR, DCI_VECTOR_DATA, DCI_VECTOR_END, DCI_VECTOR_CAPACITY } dci_vector_word;
+typedef enum {
+    DCI_NO_VECTOR,
+    DCI_VECTOR_DATA,
+    DCI_VECTOR_END,
+    DCI_VECTOR_CAPACITY
+} dci_vector_word;
 
 /* How far the word lies from the start of its vector. */
 static inline size_t dci_vector_offset(dci_vector_word word)
@@ -195,12 +202,15 @@ static inline size_t dci_vector_offset(dci_vector_word word)
     return (word - DCI_VECTOR_DATA) * sizeof(void *);
 }
 
-/* Of the elements of the vector at `view`. It may be garbage. */
+/* The size in bytes of the elements of the vector at `view`. It is not checked, so a vector that is
+ * uninitialized or destroyed may give any number. */
 static inline uint64_t dci_vector_bytes(const void *view)
 {
     return dci_load_address((const char *)view + sizeof(void *)) - dci_load_address(view);
 }
 
+/* `host` says that the slot is DC_HOST. `word` is DCI_NO_VECTOR, except for a vector's end and
+ * capacity. */
 typedef void dci_slot_visitor(void *state, uint64_t at, bool host, dci_vector_word word);
 /* Reports each slot of an element at `at` that is in no union and needs no note. */
 void dci_form_slots(const dci_form *form, uint64_t at, dci_slot_visitor *visit, void *state);

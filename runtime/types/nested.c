@@ -14,7 +14,9 @@ enum { MOST_INNER_LEVELS = 3 };
 /* What dc_make_nested has packed into the root's reserved words. */
 typedef struct {
     uint32_t counts[MOST_INNER_LEVELS];
-    uint8_t depth, const_levels, too_large;
+    uint8_t depth;        /* the number of counts, with the root's own */
+    uint8_t const_levels; /* a bit for each level that leads to const, outermost first */
+    uint8_t too_large;    /* which count did not fit in 32 bits, or 0 */
 } nesting;
 
 static nesting nesting_of(const dc_root *root)

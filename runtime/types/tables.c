@@ -114,8 +114,9 @@ static dci_member read_member(reading *r, const dc_member *m, const dc_member_ex
                         .choice_count = m->choice_count};
 }
 
-/* What stays behind whole reads as one DC_HOST pointer of any length. So does the count of a
- * shared_ptr, which not even a clone may share. */
+/* A member that stays behind on the host gets one DC_HOST level, so that the walk meets it like a
+ * pointer, whatever its size. A shared_ptr's pointer to its count of owners stays behind too: a
+ * plain DC_HOST would keep its value in a clone, and the clone is no owner. */
 static void complete_member(const dci_type *owner, dci_member *member)
 {
     static const dci_level on_host = {.word = DC_WORD_HOST};
@@ -195,7 +196,8 @@ const dci_type *dci_read_type(dci_table_reader *reader, const dc_type *table)
         dci_member *members = take(&r, next.type->member_count, sizeof *members);
         next.type->members = members;
         for (size_t i = 0; members && i < next.type->member_count; i++) {
-            members[i] = read_member(&r, &next.members[i], next.extras ? &next.extras[i] : &no_extra);
+            members[i] =
+                read_member(&r, &next.members[i], next.extras ? &next.extras[i] : &no_extra);
             complete_member(next.type, &members[i]);
         }
     }

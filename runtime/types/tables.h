@@ -32,8 +32,8 @@ typedef struct {
     const dci_type *type;
     const dci_level *levels;
     unsigned level_count;
-    unsigned leading; /* the array levels before the first pointer */
-    bool is_vector_data; /* the two words behind it are its vector's ends */
+    unsigned leading;    /* the array levels before the first pointer */
+    bool is_vector_data; /* it is a std::vector's first pointer; the end and capacity follow */
     const dci_expression *when, *raw_if;
     uint64_t tag_mask;
     const char *const *former_names;
@@ -95,7 +95,8 @@ static inline bool dci_is_array(dc_word word)
 
 static inline bool dci_ends_levels(dc_word word)
 {
-    return word == DC_WORD_REF || word == DC_WORD_HOST || word == DC_WORD_RAW || word == DC_WORD_END;
+    return word == DC_WORD_REF || word == DC_WORD_HOST || word == DC_WORD_RAW ||
+           word == DC_WORD_END;
 }
 
 static inline bool dci_is_flexible(const dci_member *member)
@@ -103,7 +104,13 @@ static inline bool dci_is_flexible(const dci_member *member)
     return member->level_count && member->levels[0].word == DC_WORD_FLEXIBLE;
 }
 
-/* The bits of the pointers at this level that are data. */
+/* How many bytes the member takes from its offset on. A bit-field has no `size` to say so. */
+static inline size_t dci_member_bytes(const dci_member *member)
+{
+    return member->bits ? dci_divide_up(member->bit + member->bits, 8) : member->size;
+}
+
+/* The DC_TAGGED bits of the pointers at this level. Only the outermost pointers can have any. */
 static inline uint64_t dci_tag_mask_of(const dci_member *member, unsigned level)
 {
     return level == member->leading ? member->tag_mask : 0;

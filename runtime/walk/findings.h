@@ -44,7 +44,7 @@ typedef enum {
     DCI_NOTE_FOLLOWED,
 } dci_note_kind;
 
-/* What a DC_RAW_IF has said. No kernel may change that. */
+/* The result of a slot's DC_RAW_IF. The way back refuses a copy in which a kernel changed it. */
 typedef enum {
     DCI_UNASKED,
     DCI_SAID_POINTER,
@@ -61,8 +61,8 @@ typedef struct {
     uint64_t raw_answer : 2;
     uint64_t vector_word : 2;
     uint64_t tag_number : 8; /* as in dci_field */
-    /* The bytes from where it points to its extent. For DCI_NOTE_HOST, those that are left behind.
-     */
+    /* How many bytes before its extent the pointer points. With DCI_NOTE_HOST, it is instead the
+     * size of this slot of a member that is left behind, or 0 for a DC_HOST pointer. */
     int64_t shift : 47;
 } dci_note;
 typedef DCI_ARRAY_OF(dci_note) dci_notes;
@@ -133,6 +133,7 @@ typedef struct {
 } dci_scratch;
 typedef DCI_ARRAY_OF(dci_scratch) dci_scratches;
 
+/* The number of slots in a row that point to the buffer. */
 static inline size_t dci_slots_to(const dci_scratch *buffer)
 {
     return buffer->is_vector ? 3 : 1;

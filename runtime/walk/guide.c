@@ -21,9 +21,8 @@ static bool mentions_member(const char *text, const dci_type *type, uintptr_t at
                             const dci_ranges *bytes)
 {
     for (const dci_member *m = type->members; m < type->members + type->member_count; m++) {
-        uint64_t size = m->bits ? dci_divide_up(m->bit + m->bits, 8) : m->size;
         uintptr_t start = at + m->offset;
-        if (!dci_set_overlaps(bytes, (dci_range){start, start + size}))
+        if (!dci_set_overlaps(bytes, (dci_range){start, start + dci_member_bytes(m)}))
             continue;
         if (*m->name ? dci_mentions(text, m->name) || dci_mentions(text, "dc_self")
                      : m->type && !m->level_count && mentions_member(text, m->type, start, bytes))
@@ -159,8 +158,7 @@ static bool add_visited_members(dci_ranges *addresses, const dci_shape *shape, u
 {
     const dci_type *type = shape->type;
     for (const dci_member *m = type->members; m < type->members + type->member_count; m++) {
-        uint64_t size = m->bits ? dci_divide_up(m->bit + m->bits, 8) : m->size;
-        dci_range member = {m->offset, dci_min(m->offset + size, type->head_bytes)};
+        dci_range member = {m->offset, dci_min(m->offset + dci_member_bytes(m), type->head_bytes)};
         if (frame_needs_visit(&(dci_frame){.shape = shape}, member) &&
             !dci_add_range(addresses, at + member.from, at + member.to))
             return false;

@@ -1,6 +1,6 @@
 /* The path from a root to where the walk stands, and how messages spell it. */
-#ifndef DCI_PLACE_H
-#define DCI_PLACE_H
+#ifndef DCI_PATH_H
+#define DCI_PATH_H
 
 #include "types/catalog.h"
 

@@ -23,7 +23,8 @@ static void list_rows(void *state, size_t index, int thread)
         const char *view = c.view + i * c.stride;
         const uintptr_t start = dci_load_address(view + c.offset);
         if (start)
-            *extent++ = dci_make_extent(start, dci_row_bytes(&c, view, form.size, c.member.size), form.id);
+            *extent++ =
+                dci_make_extent(start, dci_row_bytes(&c, view, form.size, c.member.size), form.id);
     }
 }
 

@@ -2,8 +2,9 @@
  *
  * Each thread has a walker, with a stack of tasks. It takes a task, claims those of its elements
  * that nobody has visited (tasks.c), and goes through their members down to each slot (visit.c). It
- * works out where the pointer leads (follow.c, evaluate.c, terminator.c) and records that extent.
- * If its elements hold pointers, they become a new task. The files in fast/ do the same in tight
+ * works out where the pointer leads (follow.c, evaluate.c, terminator.c), reports the slot to
+ * whoever listens (slot.c), and records the extent. If its elements hold pointers, they become a
+ * new task. The files in fast/ do the same in tight
  * loops, for the commonest structs. walk.c runs it all from start to end. */
 #ifndef DCI_WALKER_H
 #define DCI_WALKER_H
@@ -22,7 +23,7 @@ enum {
     DCI_IN_UNION = 2,    /* so it needs a note */
     DCI_UNDECIDED = 4,   /* in a union's member that no DC_WHEN has made active yet */
     DCI_TAG_UNKNOWN = 8, /* in a union's member whose DC_WHEN can't be asked */
-    DCI_NOT_RAW = 16, /* its DC_RAW_IF was asked, and does not hold */
+    DCI_NOT_RAW = 16,    /* its DC_RAW_IF was asked, and does not hold */
 };
 
 /* Shorter arrays of pointers are visited on the spot, and not looked up among the visited. */
@@ -83,12 +84,12 @@ struct dci_walker {
     dci_shared_walk *walk;
     const dci_request *request;
     dci_source *source;
-    bool fast;        /* fast/rows.c may follow pointers */
-    bool lists_nodes; /* and so may fast/nodes.c */
+    bool fast;         /* fast/rows.c may follow pointers */
+    bool lists_nodes;  /* and so may fast/nodes.c */
     bool finds_series; /* see series.h */
-    bool missed;      /* the source said DCI_LATER */
-    bool strict;      /* a fault in the data counts just now, whatever the goal */
-    bool seeks_end;   /* the expression at hand is a DC_UNTIL */
+    bool missed;       /* the source said DCI_LATER */
+    bool strict;       /* a fault in the data counts just now, whatever the goal */
+    bool seeks_end;    /* the expression at hand is a DC_UNTIL */
     bool keeps_reads;
     size_t nodes; /* visited so far */
     uint64_t max_bytes, bytes;

@@ -11,7 +11,8 @@ static inline uint64_t make_room(dci_walker *w, uint64_t count)
     return dci_min(count, DCI_FOUND_EXTENTS - 1 - w->found_count);
 }
 
-/* Of a vector. 0 if its end lies within an element, so that the general path refuses it. */
+/* The number of a vector's elements. If its end lies within an element, this gives 0, which leaves
+ * it to the general path to refuse. */
 static inline uint64_t length_to_end(const char *vector, size_t size)
 {
     const uint64_t bytes = dci_vector_bytes(vector);
@@ -46,8 +47,9 @@ follow_column(dci_walker *w, dci_column c, size_t member_size, bool leads_to_str
             const uintptr_t value = dci_load_address(c.view + c.offset);
             if (!value)
                 continue;
-            const uint64_t length =
-                member_size == DCI_TO_END ? length_to_end(c.view, size) : member_size ? (uint64_t)dci_read_member(c.view, &c.member) : c.length;
+            const uint64_t length = member_size == DCI_TO_END ? length_to_end(c.view, size)
+                                    : member_size ? (uint64_t)dci_read_member(c.view, &c.member)
+                                                  : c.length;
             if (length - 1 >= longest || !dci_is_usual_address(value))
                 break;
             *found = dci_make_extent(value, length * size, id);
@@ -91,12 +93,14 @@ uint64_t dci_follow_member(dci_walker *w, const dci_field *field, uintptr_t at, 
 {
     /* A vector's size needs no read, since its slots keep it. */
     if (field->member->is_vector_data)
-        return follow(w, (dci_column){view, stride, 0, count, field->direct, .member.size = DCI_TO_END});
+        return follow(
+            w, (dci_column){view, stride, 0, count, field->direct, .member.size = DCI_TO_END});
     if (!field->direct_count)
-        return follow(w, (dci_column){view, stride, field->offset, count, field->direct, .length = 1});
+        return follow(w,
+                      (dci_column){view, stride, field->offset, count, field->direct, .length = 1});
     const dci_expression member = *field->direct_count;
-    uint64_t followed =
-        follow(w, (dci_column){view, stride, field->offset, count, field->direct, .member = member});
+    uint64_t followed = follow(
+        w, (dci_column){view, stride, field->offset, count, field->direct, .member = member});
     if (followed && w->keeps_reads)
         dci_keep_read(w, at + member.offset, view + member.offset, member.size, followed, stride);
     return followed;
