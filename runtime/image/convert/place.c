@@ -153,7 +153,8 @@ static void find_home(placer *p, guest *g)
     close_homes(p, g->from);
     /* The homes that it overlaps come first, and then those that it only touches. */
     for (size_t i = 0; i < 2 * p->open_count; i++) {
-        dci_home *home = &b->homes.data[g->home = p->open[i % p->open_count]];
+        dci_home *home =
+            &b->homes.data[g->home = p->open[i < p->open_count ? i : i - p->open_count]];
         if ((home->to == g->from) != (i >= p->open_count))
             continue;
         dci_whereabouts whereabouts = join(p, home, g);
