@@ -4,6 +4,7 @@
 #include "bitmap.h"
 
 #include "base/error.h"
+#include "types/form_slots.h"
 
 enum { LONG_ARRAY = 4096, GROUP_TILES = 32, PARALLEL_TILES = 256, RECENT_FORMS = 16 };
 

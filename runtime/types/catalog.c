@@ -3,6 +3,8 @@
 #include "catalog.h"
 
 #include "base/error.h"
+#include "cycles.h"
+#include "form_slots.h"
 
 typedef struct {
     dci_catalog *catalog;
@@ -345,53 +347,6 @@ static void add_fields(builder *b, dci_shape *shape)
     }
 }
 
-static void shape_slots(const dci_shape *shape, uint64_t at, dci_slot_visitor *visit, void *state);
-
-static void level_slots(const dci_field *field, unsigned level, uint64_t at,
-                        dci_slot_visitor *visit, void *state)
-{
-    const dci_member *member = field->member;
-    if (level == member->level_count) {
-        if (field->inner)
-            shape_slots(field->inner, at, visit, state);
-        return;
-    }
-    const dci_level *l = &member->levels[level];
-    if (l->word == DC_WORD_ARRAY)
-        for (size_t i = 0; i < l->length; i++)
-            level_slots(field, level + 1, at + i * l->size, visit, state);
-    if (dci_is_array(l->word) || l->word == DC_WORD_RAW || dci_needs_note(member, level))
-        return;
-    visit(state, at, l->word == DC_WORD_HOST, DCI_NO_VECTOR);
-    for (dci_vector_word word = DCI_VECTOR_END;
-         member->is_vector_data && !level && word <= DCI_VECTOR_CAPACITY; word++)
-        visit(state, at + dci_vector_offset(word), false, word);
-}
-
-static void shape_slots(const dci_shape *shape, uint64_t at, dci_slot_visitor *visit, void *state)
-{
-    if (shape->type->kind == DC_KIND_UNION)
-        return;
-    for (size_t i = 0; i < shape->field_count; i++)
-        level_slots(&shape->fields[i], 0, at + shape->fields[i].offset, visit, state);
-}
-
-void dci_form_slots(const dci_form *form, uint64_t at, dci_slot_visitor *visit, void *state)
-{
-    if (form->shape)
-        shape_slots(form->shape, at, visit, state);
-    else if (form->leads_on)
-        level_slots(form->field, form->level + 1, at, visit, state);
-}
-
-static void add_to_mask(void *state, uint64_t at, bool host, dci_vector_word word)
-{
-    dci_form *form = state;
-    form->masked &= at % 8 == 0;
-    *(host ? &form->host_mask : &form->slot_mask) |= (uint64_t)1 << at / 8;
-    form->end_mask |= (uint64_t)(word != DCI_NO_VECTOR) << at / 8;
-}
-
 /* A tree's `left` and `right` lead to extents that the layout need not tell apart. */
 static void find_node(builder *b, dci_form *form)
 {
@@ -417,42 +372,6 @@ static const dci_form *find_root_form(builder *b, const dc_root *root, const dci
                      .align = type ? type->align : root->align};
     const dci_form *made = add_typed_form(b, form, type);
     return made ? (const dci_form *)intern(b, &key, (uintptr_t)made) : NULL;
-}
-
-static bool leads_to_cycle(const dci_form *form)
-{
-    return form && form->shape && !form->shape->is_finite;
-}
-
-static bool field_may_cycle(const dci_field *field)
-{
-    bool cycles = field->inner && !field->inner->is_finite;
-    for (unsigned level = 0; level < field->member->level_count; level++)
-        cycles |= leads_to_cycle(field->forms[level]);
-    for (size_t i = 0; i < field->member->choice_count; i++)
-        cycles |= leads_to_cycle(field->choice_forms[i]);
-    return cycles;
-}
-
-/* A shape is finite once all that it leads to is. Later shapes come first, since they mostly lie
- * below the earlier ones. */
-static void find_cycles(dci_catalog *catalog)
-{
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (size_t i = catalog->shapes.count; i > 0; i--) {
-            dci_shape *shape = (dci_shape *)catalog->shapes.data[i - 1];
-            bool is_finite = !shape->is_finite;
-            for (size_t f = 0; is_finite && f < shape->field_count; f++)
-                is_finite = !field_may_cycle(&shape->fields[f]);
-            shape->is_finite |= is_finite;
-            changed |= is_finite;
-        }
-    }
-    DCI_EACH (entry, &catalog->forms) {
-        dci_form *form = (dci_form *)*entry;
-        form->may_cycle = form->leads_on ? field_may_cycle(form->field) : leads_to_cycle(form);
-    }
 }
 
 /* Bytes whose type is no longer known are taken to have the strictest alignment that they may have
@@ -485,14 +404,12 @@ static void build(builder *b, const dc_root *roots, size_t count)
         add_fields(b, (dci_shape *)catalog->shapes.data[i]);
     for (size_t i = 0; i < catalog->forms.count && !b->failed; i++) {
         dci_form *form = (dci_form *)catalog->forms.data[i];
-        form->masked = form->size % 8 == 0 && form->size <= 512;
-        if (form->masked)
-            dci_form_slots(form, 0, add_to_mask, form);
+        dci_set_slot_masks(form);
         find_node(b, form);
     }
     if (b->failed)
         return;
-    find_cycles(catalog);
+    dci_find_cycles(catalog);
     if (b->directed)
         add_untyped_form(b);
 }

@@ -209,10 +209,4 @@ static inline uint64_t dci_vector_bytes(const void *view)
     return dci_load_address((const char *)view + sizeof(void *)) - dci_load_address(view);
 }
 
-/* `host` says that the slot is DC_HOST. `word` is DCI_NO_VECTOR, except for a vector's end and
- * capacity. */
-typedef void dci_slot_visitor(void *state, uint64_t at, bool host, dci_vector_word word);
-/* Reports each slot of an element at `at` that is in no union and needs no note. */
-void dci_form_slots(const dci_form *form, uint64_t at, dci_slot_visitor *visit, void *state);
-
 #endif

@@ -26,8 +26,8 @@ static void pass_on(dci_walker *w, const dci_path *path, dci_note note, bool is_
     }
 }
 
-/* Both are shifted from the data by the vector's size, as a DC_SECTION is by its first subscript.
- */
+/* Passes on a vector's end and capacity. Both are shifted from the data by the vector's size, as a
+ * DC_SECTION is by its first subscript. */
 static void pass_on_ends(dci_walker *w, const dci_path *path, dci_note data, bool is_needed,
                          unsigned state, const char *view)
 {
@@ -52,6 +52,7 @@ static void pass_on_ends(dci_walker *w, const dci_path *path, dci_note data, boo
     }
 }
 
+/* Covers the member with slots, whose `shift` is their size. The last may be less than a word. */
 static void pass_on_left_behind(dci_walker *w, const dci_path *path, dci_note note)
 {
     const uintptr_t end = note.at + path->field->member->size;

@@ -61,7 +61,7 @@ bool dci_accept(dci_walker *w, const dci_path *path, dci_answer answer, uintptr_
     return answer == DCI_YES;
 }
 
-/* Observers get the first member, from which dci_ask_trace finds the walker. */
+/* An observer gets a pointer to `seen`. dci_ask_trace casts that back, to find the walker. */
 typedef struct {
     dci_observation seen;
     dci_walker *walker;
