@@ -4,6 +4,7 @@
 #include "select.h"
 
 #include <getopt.h>
+#include <sys/stat.h>
 
 enum { SUCCEEDED, FAILED, BAD_USAGE };
 
@@ -74,9 +75,18 @@ static dc_status read_values(dci_image *image, const char *file, dci_stored *sto
     return dci_read_stored_data(stored, image, dci_team_size(0));
 }
 
+static bool are_one_file(const char *first, const char *second)
+{
+    struct stat a, b;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
 /* `npy` may be NULL. */
 static int get(const char *file, const char *path, const char *npy)
 {
+    if (npy && are_one_file(file, npy))
+        return finish("--npy would overwrite the image itself");
     dci_image image;
     dci_stored stored = {0};
     dc_status status = read_values(&image, file, &stored);

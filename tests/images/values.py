@@ -6,6 +6,7 @@ Checks dcinspect --get with Python's JSON reader, and --npy with NumPy's.
 import json
 import math
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -129,6 +130,11 @@ class Npy(unittest.TestCase):
         self.assertEqual(gauges.dtype.names, ("level", "mass", "position", "is_live"))
         self.assertEqual(gauges["mass"].tolist(), [0.1 + 0.2, 1e-300])
         self.assertEqual(gauges["position"].tolist(), [[1, 2], [3, 4]])
+
+    def test_image_is_not_overwritten(self):
+        shutil.copy(IMAGE, self.out)
+        self.assertEqual(run("--get", "least", "--npy", self.out, image=self.out).returncode, 1)
+        self.assertEqual(run(image=self.out).returncode, 0)
 
     def test_refusals_write_nothing(self):
         for path, cause in {

@@ -103,7 +103,9 @@ static const dci_plan *plan_type(dci_planner *p, const dci_type *from, const dci
     if (from->kind != to->kind || from->container != to->container)
         return dci_refuse_plan(p, holder.name, "it was %s %s, and is now %s %s",
                                dci_kind_name(from), from->name, dci_kind_name(to), to->name);
+    /* Such a plan serves one member. An optional's has that member's name, for its misfits. */
     bool is_peculiar = holder.from && (holder.from->bits || holder.to->bits ||
+                                       to->container == DC_CONTAINER_OPTIONAL ||
                                        holder.from->flags & DCI_MEMBER_FOREIGN_CHAR);
     const dci_key key = {{(uintptr_t)from, (uintptr_t)to, is_peculiar ? (uintptr_t)holder.from : 0,
                           is_peculiar ? (uintptr_t)holder.to : 0}};

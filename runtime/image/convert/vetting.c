@@ -97,24 +97,24 @@ static bool is_reached(const dci_layout *layout, uintptr_t at, uint64_t bytes)
     return false;
 }
 
-/* The member that leads to the first extent that overlaps these bytes. */
-static const char *name_at(const dci_vetting *v, const dci_extents *extents, uintptr_t at,
-                           uint64_t bytes, char name[DCI_NAME_BYTES])
+static bool leads_to(const dci_observation *seen, uintptr_t range)
+{
+    const dci_range *bytes = (const dci_range *)range;
+    return seen->bytes && seen->form && seen->start < bytes->to &&
+           seen->start + seen->bytes > bytes->from;
+}
+
+/* The path to an extent that overlaps these bytes. */
+static const char *name_at(const dci_vetting *v, uintptr_t at, uint64_t bytes,
+                           char name[DCI_NAME_BYTES])
 {
     *name = '\0';
-    DCI_EACH (extent, extents) {
-        const dci_form *form = v->catalog->forms.data[dci_extent_form(*extent)];
-        if (extent->start < at + bytes && dci_extent_end(*extent) > at && (!*name || form->field))
-            dci_spell_form(form, name);
-        if (*name && form->field)
-            break;
-    }
+    (void)dci_find_name(v->request, leads_to, (uintptr_t) & (dci_range){at, at + bytes}, name);
     return name;
 }
 
 /* The lowest address decides, so that the message does not depend on the threads. */
-static dc_status check_misfits(const dci_vetting *v, const dci_extents *extents,
-                               const dci_layout *layout)
+static dc_status check_misfits(const dci_vetting *v, const dci_layout *layout)
 {
     const dci_conversion *c = v->conversion;
     const dci_misfit *worst = NULL;
@@ -133,7 +133,7 @@ static dc_status check_misfits(const dci_vetting *v, const dci_extents *extents,
     if (!worst)
         return DC_OK;
     char found[DCI_NAME_BYTES];
-    const char *name = worst->name ? worst->name : name_at(v, extents, lowest, 1, found);
+    const char *name = worst->name ? worst->name : name_at(v, lowest, 1, found);
     if (!worst->number)
         return DCI_FAIL(
             DC_ERR_SCHEMA,
@@ -147,8 +147,7 @@ static dc_status check_misfits(const dci_vetting *v, const dci_extents *extents,
                         : "");
 }
 
-static dc_status check_clashes(const dci_vetting *v, const dci_extents *extents,
-                               const dci_layout *layout)
+static dc_status check_clashes(const dci_vetting *v, const dci_layout *layout)
 {
     const dci_conversion *c = v->conversion;
     for (const dci_batch *b = c->batches; b < c->batches + c->batch_count; b++) {
@@ -160,8 +159,8 @@ static dc_status check_clashes(const dci_vetting *v, const dci_extents *extents,
                 is_reached(layout, other, clash->bytes[1]))
                 return DCI_FAIL(DC_ERR_SCHEMA,
                                 "%s and %s share bytes, which they now read in different ways",
-                                name_at(v, extents, one, clash->bytes[0], names[0]),
-                                name_at(v, extents, other, clash->bytes[1], names[1]));
+                                name_at(v, one, clash->bytes[0], names[0]),
+                                name_at(v, other, clash->bytes[1], names[1]));
         }
     }
     return DC_OK;
@@ -171,7 +170,7 @@ static dc_status check_promises(dci_vetting *v, const dci_arrows *arrows, const 
 {
     char name[DCI_NAME_BYTES];
     DCI_EACH (arrow, arrows) {
-        const dci_form *form = v->catalog->forms.data[dci_extent_form(arrow->extent)];
+        const dci_form *form = v->request.catalog->forms.data[dci_extent_form(arrow->extent)];
         const char *fault = broken_promise(v, arrow->slot, arrow->extent.start,
                                            dci_extent_bytes(arrow->extent), form);
         if (fault) {
@@ -199,7 +198,7 @@ static dc_status check_bounds(const dci_vetting *v, const dci_extents *extents)
             is_own_memory(v->conversion, extent->start, dci_extent_bytes(*extent)))
             continue;
         char name[DCI_NAME_BYTES];
-        dci_spell_form(v->catalog->forms.data[dci_extent_form(*extent)], name);
+        dci_spell_form(v->request.catalog->forms.data[dci_extent_form(*extent)], name);
         return DCI_FAIL(DC_ERR_SCHEMA, "%s has a count that exceeds its extent", name);
     }
     return DC_OK;
@@ -208,12 +207,12 @@ static dc_status check_bounds(const dci_vetting *v, const dci_extents *extents)
 static dc_status vet_findings(dci_vetter *vetter, dci_findings *findings, const dci_layout *layout)
 {
     dci_vetting *v = VETTING_OF(vetter, vetter);
-    dc_status status = check_misfits(v, &findings->extents, layout);
+    dc_status status = check_misfits(v, layout);
     v->has_misfit = status;
     DCI_TRY(status);
     DCI_TRY(check_promises(v, &findings->arrows, layout));
     DCI_TRY(check_bounds(v, &findings->extents));
-    return check_clashes(v, &findings->extents, layout);
+    return check_clashes(v, layout);
 }
 
 static bool take_notes(dci_vetting *v, const dci_fill_notes *notes)
@@ -244,9 +243,9 @@ dc_status dci_open_vetting(dci_vetting *vetting, const dci_conversion *conversio
                                  .reason = "are not in the image: a count exceeds its extent"},
                       .vetter = {vet_findings},
                       .observer = {observe},
-                      .conversion = conversion,
-                      .catalog = request->catalog};
+                      .conversion = conversion};
     request->source = &vetting->source;
+    vetting->request = *request;
     request->vetter = &vetting->vetter;
     request->arrows = conversion->keeps_promises ? DCI_ALL_ARROWS : DCI_NO_ARROWS;
     for (int thread = 0; thread < conversion->options->threads; thread++)

@@ -15,7 +15,7 @@ typedef struct {
     dci_vetter vetter;
     dci_observer observer;
     const dci_conversion *conversion;
-    const dci_catalog *catalog;
+    dci_request request;                      /* for finding names */
     DCI_ARRAY_OF(dci_promise_entry) promises; /* by slot */
     dci_table lists; /* by member and address: the bytes before a DC_UNTIL ends */
     bool has_misfit;
