@@ -112,14 +112,8 @@ static void convert_member(const filler *f, const dci_match *step, columns c)
                                  plan->new_size, step->count, step->name});
 }
 
-static void convert_values(const filler *f, const dci_plan *plan, columns c)
+static void convert_members(const filler *f, const dci_plan *plan, columns c)
 {
-    if (plan->is_verbatim) {
-        copy_bytes(c, plan->old_size);
-        return;
-    }
-    if (plan->kind == DCI_PLAN_NUMBER)
-        convert_numbers(f, plan, c);
     DCI_EACH (step, &plan->steps) {
         columns member = c;
         member.from += step->old_at;
@@ -129,6 +123,29 @@ static void convert_values(const filler *f, const dci_plan *plan, columns c)
         else
             copy_bytes(member, step->count);
     }
+}
+
+/* One that is not engaged stays zeros, since its bytes are no value and need not fit. */
+static void convert_optionals(const filler *f, const dci_plan *plan, columns c)
+{
+    const dci_match *engaged = &plan->matches.data[1];
+    columns one = c;
+    one.count = 1;
+    for (size_t i = 0; i < c.count; i++, one.from += c.from_stride, one.to += c.to_stride)
+        if (engaged->plan->old_size && one.from[engaged->old_at])
+            convert_members(f, plan, one);
+}
+
+static void convert_values(const filler *f, const dci_plan *plan, columns c)
+{
+    if (plan->is_verbatim)
+        copy_bytes(c, plan->old_size);
+    else if (plan->kind == DCI_PLAN_NUMBER)
+        convert_numbers(f, plan, c);
+    else if (plan->to->container == DC_CONTAINER_OPTIONAL && plan->matches.count == 2)
+        convert_optionals(f, plan, c);
+    else
+        convert_members(f, plan, c);
 }
 
 /* A slot, or something that holds slots, and what the members around it say. */
