@@ -307,10 +307,28 @@ static const char *as_tagged_argument(Rewriter *rewriter, const Node *node)
     return format("DC_PASS_TAGGED(UINT64_C(%#" PRIx64 "), %s)", mask, with_tag(rewriter, node));
 }
 
+/* The members of a private class are read by their offsets, but a call needs the class's name. */
+static void check_object(const Rewriter *rewriter, const Node *method)
+{
+    const Expression *expression = rewriter->expression;
+    const Node *object = operand(method, 0);
+    const Word *word = expression->scoped.word;
+    if (object->kind == NODE_BOUND
+            ? map_get(&expression->probe.private_structs, object->name) != NULL
+            : object->by_offset && !spell_type(object->type))
+        member_error(expression->member, word->where,
+                     "in %s: generated code can't name the class of '%s'; make that class and its "
+                     "template arguments public, "
+                     "or name the members that the function reads",
+                     word_name(word->kind), method->name);
+}
+
 static const char *call(Rewriter *rewriter, const Node *node)
 {
     const Node *function = operand(node, 0);
     Text text = {0};
+    if (function->kind == NODE_METHOD)
+        check_object(rewriter, function);
     if (function->kind != NODE_METHOD)
         append(&text, "%s(", followed(rewriter, function));
     else if (operand(function, 0)->type->kind == TYPE_POINTER)
@@ -489,6 +507,18 @@ static const Node *load_data(const Record *container, const Node *object, const 
     return new_node(NODE_UNARY, pointer, "*", new_node(NODE_LITERAL, slot, text, object));
 }
 
+/* Of the element that front(), back(), at() or [] gives. */
+static const Node *checked_index(Rewriter *rewriter, const Node *call, const char *size)
+{
+    static const Type int64 = {.kind = TYPE_INTEGER, .size = sizeof(int64_t), .is_signed = true};
+    const char *name = operand(call, 0)->name;
+    const char *index = equal(name, "front")  ? "0"
+                        : equal(name, "back") ? format("(int64_t)%s - 1", size)
+                                              : as_int64(rewriter, operand(call, 1));
+    return new_node(NODE_LITERAL, &int64, format("dc_index_below(dc_here, %s, %s)", index, size),
+                    NULL);
+}
+
 /* NULL if the call has to stay one. */
 static const Node *as_load(Rewriter *rewriter, const Node *call)
 {
@@ -498,7 +528,8 @@ static const Node *as_load(Rewriter *rewriter, const Node *call)
     if (!record || !record->described.count || record->container == CONTAINER_OPTIONAL ||
         !(by_pointer ? from_source(rewriter, object) : lies_in_source(rewriter, object)))
         return NULL;
-    if (!among(method->name, "size length empty data get at operator[] operator-> operator*"))
+    if (!among(method->name,
+               "size length empty data get front back at operator[] operator-> operator*"))
         return NULL;
     const char *address = address_of(rewriter, object), *size = size_code(record, address);
     if (size && among(method->name, "size length empty"))
@@ -513,13 +544,8 @@ static const Node *as_load(Rewriter *rewriter, const Node *call)
         return data;
     if (equal(method->name, "operator*"))
         return new_node(NODE_UNARY, element, "*", data);
-    const Node *index = operand(call, 1);
-    if (size)
-        index = new_node(NODE_LITERAL, index->type,
-                         format("dc_index_below(dc_here, %s, %s)", as_int64(rewriter, index), size),
-                         NULL);
     Node *subscript = new_node(NODE_SUBSCRIPT, element, NULL, data);
-    push(&subscript->operands, index);
+    push(&subscript->operands, size ? checked_index(rewriter, call, size) : operand(call, 1));
     return subscript;
 }
 

@@ -168,6 +168,15 @@ const char *full_name_of(CXType type)
     return text_of(&name);
 }
 
+/* Such as std::char_traits<char> or std::complex<float>. */
+static bool is_standard_for_builtin(CXCursor instance)
+{
+    CXType first = clang_Type_getTemplateArgumentAsType(clang_getCursorType(instance), 0);
+    enum CXTypeKind kind = clang_getCanonicalType(first).kind;
+    return starts_with(short_name_of(instance), "::std::") && kind >= CXType_FirstBuiltin &&
+           kind <= CXType_LastBuiltin;
+}
+
 /* `budget` counts down the parts of the name, which can be exponentially long. */
 static bool can_be_named_within(CXType type, int *budget)
 {
@@ -187,7 +196,7 @@ static bool can_be_named_within(CXType type, int *budget)
         (is_record(parent) && !can_be_named_within(clang_getCursorType(parent), budget)))
         return false;
     /* An explicit specialization is printed as it was written, without its arguments' scopes. */
-    if (is_instance(cursor) && children_of(cursor).count)
+    if (is_instance(cursor) && children_of(cursor).count && !is_standard_for_builtin(cursor))
         return false;
     for (int i = 0; i < clang_Type_getNumTemplateArguments(type); i++)
         if (!can_be_named_within(clang_Type_getTemplateArgumentAsType(type, (unsigned)i), budget))

@@ -220,6 +220,11 @@ static void convert_member(Converter *converter, CXCursor cursor, CXCursor base,
     node->kind = target.kind == CXCursor_FieldDecl ? NODE_MEMBER : NODE_METHOD;
     node->name = name_of(target);
     node->declared = location_of(target);
+    if (node->kind == NODE_METHOD && clang_getCXXAccessSpecifier(target) == CX_CXXPrivate)
+        refuse(converter, node->name,
+               format("generated code can't call the private function '%s'; make it public, or "
+                      "name the members that it reads",
+                      node->name));
     push(&node->operands, convert(converter, base));
     const Node *holder = operand(node, 0);
     bool in_private_struct =

@@ -262,6 +262,26 @@ TEST(a_subscript_past_the_end_of_a_vector_is_an_error)
     ck_assert_msg(std::strstr(dc_last_error(), "past the end"), "%s", dc_last_error());
 }
 
+TEST(front_and_back_are_checked_reads)
+{
+    int columns[] = {1, 2, 3};
+    Sparse sparse{{2, 4, 5}, columns};
+    dc_graph *graph;
+    ck_assert_int_eq(dc_from_device(dc::root(sparse), nullptr, &graph), DC_OK);
+    ck_assert(is_copy(static_cast<Sparse *>(dc_graph_root(graph))->columns, columns, 3));
+    dc_graph_free(graph);
+    sparse.offsets.clear();
+    ck_assert_int_eq(dc_clone(dc::root(sparse), nullptr, &graph), DC_ERR_DATA);
+}
+
+TEST(an_expression_may_call_a_method_of_a_base_of_strings)
+{
+    std::string texts[] = {"one", "two"};
+    Labels labels{{{texts}}};
+    const std::string *copy = CLONE(Labels, labels)->pane.first;
+    ck_assert(copy != texts && copy[1] == "two");
+}
+
 TEST(a_line_on_a_template_may_name_arguments_that_have_their_default)
 {
     char items[] = "abc";

@@ -168,6 +168,25 @@ class Vault
     }
 };
 
+// Generated code must spell this base to call its method, with a string among the arguments.
+template <class T> struct Window {
+    T *first DC_COUNT(length());
+    int length() const
+    {
+        return 2;
+    }
+};
+template <class T> struct Pane : Window<T> {
+};
+
+struct Sparse {
+    std::vector<int> offsets;
+    int *columns DC_COUNT(offsets.back() - offsets.front());
+};
+struct Labels {
+    Pane<std::string> pane;
+};
+
 // Each base of a Layers<T> depends on T.
 namespace mix
 {

@@ -87,6 +87,17 @@ the_advice_for_shared_from_this_works() {
     holds a.dc.cpp DC_MEMBER_LEFT_BEHIND
 }
 
+a_call_needs_a_public_function_of_a_public_class() {
+    header a.hpp 'class A { int n; int own() const; float *p DC_COUNT(own()); };'
+    dcgen_gives 1 a.hpp
+    holds err "A.p: in DC_COUNT: generated code can't call the private function 'own'"
+    header a.hpp 'class A { struct In { int count() const; float *q DC_COUNT(count()); } in;' \
+        'float *p DC_COUNT(in.count()); };'
+    dcgen_gives 1 a.hpp
+    holds err "A.p: in DC_COUNT: generated code can't name the class of 'count'"
+    holds err "In.q: in DC_COUNT: generated code can't name the class of 'count'"
+}
+
 eigen_types_need_one_line() {
     [[ -d /usr/include/eigen3 ]] || skip 'Eigen is not installed'
     header a.hpp '#include <Eigen/Geometry>' 'DC_BITWISE(Eigen::Matrix);' \
@@ -112,7 +123,8 @@ if [[ ${1:-} == large ]]; then
 else
     names=(another_layout_fails_to_compile the_old_string_is_refused_by_both
         cxx_in_a_c_header_is_told_the_flag dc_generate_serves_c the_manual_s_header_compiles
-        what_nvcc_misplaces_draws_a_warning the_advice_for_shared_from_this_works)
+        what_nvcc_misplaces_draws_a_warning the_advice_for_shared_from_this_works
+        a_call_needs_a_public_function_of_a_public_class)
 fi
 for name in "${names[@]}"; do
     run_case "$name" "$name"
