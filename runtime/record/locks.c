@@ -2,8 +2,9 @@
  * itself. Both are wrong if either side has changed it since.
  *
  * Only a trace knows which slots are locked, and can check an owner before it reads what the owner
- * may have freed. That is slow. So a quick pass first compares all slots and counts with the host's,
- * on all cores, and the trace runs only if it has found some difference, or the device has one. */
+ * may have freed. That is slow. So a quick pass first compares all slots and counts with the
+ * host's, on all cores, and the trace runs only if it has found some difference, or the device has
+ * one. */
 #include "locks.h"
 
 #include "base/error.h"
@@ -22,7 +23,8 @@ typedef struct {
 } sweep;
 
 /* `*hint` is a piece that the slot may point into, or the one before that. */
-static inline uintptr_t host_value_of(const dci_layout *layout, dci_slot slot, const dci_piece **hint)
+static inline uintptr_t host_value_of(const dci_layout *layout, dci_slot slot,
+                                      const dci_piece **hint)
 {
     const uint64_t target = (uint64_t)dci_slot_target(slot);
     const dci_piece *next = *hint + 1;
@@ -44,8 +46,8 @@ static bool is_vector_end(const dci_catalog *catalog, const dci_slot *slot)
 }
 
 /* An empty vector may have any address, since nothing is written there. */
-static inline bool is_same_vector(const dci_layout *layout, dci_slot data, dci_slot end, const void *host,
-                           const dci_piece **hint)
+static inline bool is_same_vector(const dci_layout *layout, dci_slot data, dci_slot end,
+                                  const void *host, const dci_piece **hint)
 {
     const uint64_t bytes = (uint64_t)(dci_slot_target(end) - dci_slot_target(data));
     return dci_vector_bytes(host) == bytes &&
@@ -53,7 +55,8 @@ static inline bool is_same_vector(const dci_layout *layout, dci_slot data, dci_s
 }
 
 /* Moves the cursor past the vectors that come next in its tile, as long as they are the same. */
-static void skip_same_vectors(const dci_revision *r, dci_slot_cursor *at, uintptr_t host, const dci_piece **hint)
+static void skip_same_vectors(const dci_revision *r, dci_slot_cursor *at, uintptr_t host,
+                              const dci_piece **hint)
 {
     const dci_piece *piece = *hint;
     dci_slot *slot = at->next;
@@ -61,7 +64,8 @@ static void skip_same_vectors(const dci_revision *r, dci_slot_cursor *at, uintpt
         const void *vector = (const void *)(host + at->tile_start + (*slot & DCI_SLOT_POSITION));
         dci_read_ahead(slot);
         dci_read_ahead(vector);
-        if (*slot & DCI_SLOT_KIND || !is_vector_end(r->host.catalog, slot + 1) || !is_vector_end(r->host.catalog, slot + 2) ||
+        if (*slot & DCI_SLOT_KIND || !is_vector_end(r->host.catalog, slot + 1) ||
+            !is_vector_end(r->host.catalog, slot + 2) ||
             !is_same_vector(&r->record->layout, slot[0], slot[1], vector, &piece))
             break;
     }
@@ -79,7 +83,8 @@ static bool are_same_slots(const dci_revision *r, dci_range offsets, uintptr_t h
         if (*at.slot & DCI_SLOT_STAYS || is_vector_end(catalog, at.slot))
             continue;
         const void *word = (const void *)(host + at.offset);
-        const dci_slot *next = at.next < at.end ? at.next : dci_slot_at(&record->slots, at.offset + sizeof(void *));
+        const dci_slot *next =
+            at.next < at.end ? at.next : dci_slot_at(&record->slots, at.offset + sizeof(void *));
         const bool is_same =
             is_vector_end(catalog, next)
                 ? is_same_vector(&record->layout, *at.slot, *next, word, hint)
@@ -97,7 +102,8 @@ static void sweep_part(void *state, size_t part, int thread)
     const dci_record *record = s->revision->record;
     const dci_layout *layout = &record->layout;
     const dci_counts counts = dci_counts_of(record, s->moving, DCI_COMPARE_COUNTS);
-    const uint64_t from = s->range.from + part * PART_BYTES, to = dci_min(from + PART_BYTES, s->range.to);
+    const uint64_t from = s->range.from + part * PART_BYTES,
+                   to = dci_min(from + PART_BYTES, s->range.to);
     const dci_piece *hint = layout->pieces;
     for (const dci_piece *piece = dci_piece_from(layout, from);
          piece < dci_pieces_end(layout) && piece->offset < to && !s->differs; piece++) {
@@ -107,7 +113,8 @@ static void sweep_part(void *state, size_t part, int thread)
         const dci_range offsets = {dci_max(piece->offset, from), dci_min(dci_piece_end(piece), to)};
         const uintptr_t start = dci_source_in(piece, offsets.from);
         /* The last slot may be a vector's data, whose end is read too. */
-        const uint64_t bytes = dci_min(dci_piece_end(piece), to + 2 * sizeof(void *)) - offsets.from;
+        const uint64_t bytes =
+            dci_min(dci_piece_end(piece), to + 2 * sizeof(void *)) - offsets.from;
         if (!dci_host_holds(&s->probers[thread], start, bytes) ||
             !are_same_slots(s->revision, offsets, start - offsets.from, &hint) ||
             dci_match_counts(&counts, offsets, (const char *)start))
@@ -123,7 +130,8 @@ static dc_status sweep_host(const dci_revision *r, bool *differs)
     sweep s = {r, with_slots, r->is_whole ? DCI_ANY_BACK : DCI_NAMED_RETURNS, NULL, false};
     s.moving |= with_const ? DCI_SEND : 0;
     if (!with_const)
-        s.range = (dci_range){dci_max(r->range.from, with_slots.from), dci_min(r->range.to, with_slots.to)};
+        s.range = (dci_range){dci_max(r->range.from, with_slots.from),
+                              dci_min(r->range.to, with_slots.to)};
     if (s.range.from >= s.range.to)
         return DC_OK;
     const uint64_t bytes = s.range.to - s.range.from;
@@ -145,12 +153,15 @@ typedef struct {
     uintptr_t base;
     bool on_device_too;
     dci_prober prober;
+    dci_range compared;             /* the latest struct whose counts were compared */
+    char recounted[DCI_NAME_BYTES]; /* a locked pointer beside a changed count, or "" */
 } inspector;
 
 static bool comes_back(const dci_revision *r, uint64_t offset)
 {
     const dci_piece *piece = dci_piece_at(&r->record->layout, offset);
-    return piece && dci_piece_flags(piece) & DCI_ANY_BACK && offset >= r->range.from && offset < r->range.to;
+    return piece && dci_piece_flags(piece) & DCI_ANY_BACK && offset >= r->range.from &&
+           offset < r->range.to;
 }
 
 static dc_status refuse(const dci_observation *seen, const char *reason)
@@ -189,7 +200,8 @@ static dc_status inspect_size(inspector *i, const dci_observation *seen, uint64_
     return memcmp(now, travelled, seen->bytes) == 0 ? DC_OK : refuse(seen, DCI_KERNEL_LOCK_REASON);
 }
 
-static bool has_host_changed(inspector *i, const dci_observation *seen, uint64_t offset, dci_slot slot)
+static bool has_host_changed(inspector *i, const dci_observation *seen, uint64_t offset,
+                             dci_slot slot)
 {
     const dci_record *record = i->revision->record;
     const bool is_vector = seen->path->field->member->is_vector_data && !seen->path->depth;
@@ -198,11 +210,37 @@ static bool has_host_changed(inspector *i, const dci_observation *seen, uint64_t
     if (!host || (slot & DCI_SLOT_KIND) == DCI_SLOT_SECTION)
         return false;
     if (is_vector)
-        return !is_same_vector(&record->layout, slot, *dci_slot_at(&record->slots, offset + sizeof(void *)), host, &hint);
+        return !is_same_vector(&record->layout, slot,
+                               *dci_slot_at(&record->slots, offset + sizeof(void *)), host, &hint);
     /* A pointer whose count was 0 has travelled as NULL, whatever its value. */
     const bool has_count = seen->path->field->member->levels[seen->path->depth].count;
     return (seen->bytes || !has_count) &&
-           (dci_load_address(host) & ~dci_tag_mask_at(&record->slots, offset)) != host_value_of(&record->layout, slot, &hint);
+           (dci_load_address(host) & ~dci_tag_mask_at(&record->slots, offset)) !=
+               host_value_of(&record->layout, slot, &hint);
+}
+
+/* The way back would undo a count that the host has changed, and a destructor trusts that too. The
+ * record doesn't say which pointer read which count, so all counts of its struct are compared. */
+static void compare_counts_beside(inspector *i, const dci_path *path)
+{
+    const dci_member *member = path->field->member;
+    const dci_level *l = &member->levels[path->depth];
+    const dci_frame *frame = path->frame;
+    const dci_type *holder = frame->shape->type;
+    const bool is_own_size = !path->depth && (member->is_vector_data || holder->size_member);
+    if (!l->count || l->reserve || is_own_size || *i->recounted)
+        return;
+    while (dci_outer(frame) && (frame->shape->type->container || !*frame->shape->type->name))
+        frame = dci_outer(frame);
+    const uint64_t offset = (uintptr_t)frame->base.address - i->base,
+                   bytes = frame->shape->type->size;
+    if (offset == i->compared.from && offset + bytes == i->compared.to)
+        return;
+    i->compared = (dci_range){offset, offset + bytes};
+    const dci_counts counts = dci_counts_of(i->revision->record, DCI_ANY_BACK, DCI_COMPARE_COUNTS);
+    const char *host = view_host(i, offset, bytes);
+    if (host && dci_match_counts(&counts, i->compared, host))
+        dci_spell_path(path, i->recounted);
 }
 
 static dc_status inspect_on_device(const inspector *i, const dci_observation *seen, uint64_t offset)
@@ -215,7 +253,8 @@ static dc_status inspect_on_device(const inspector *i, const dci_observation *se
         if (!comes_back(r, at.offset))
             continue;
         DCI_TRY(view_device(i, at.offset, sizeof(void *), &view));
-        if ((dci_load_address(view) & ~dci_tag_mask_at(&r->record->slots, at.offset)) != dci_slot_value(*at.slot, r->placement.base))
+        if ((dci_load_address(view) & ~dci_tag_mask_at(&r->record->slots, at.offset)) !=
+            dci_slot_value(*at.slot, r->placement.base))
             return refuse(seen, DCI_KERNEL_LOCK_REASON);
     }
     return DC_OK;
@@ -224,7 +263,8 @@ static dc_status inspect_on_device(const inspector *i, const dci_observation *se
 /* Whether the way back writes the slot, or what it leads to. */
 static bool matters(const inspector *i, const dci_observation *seen, uint64_t offset)
 {
-    return comes_back(i->revision, offset) || (seen->bytes && comes_back(i->revision, seen->start - i->base));
+    return comes_back(i->revision, offset) ||
+           (seen->start && seen->bytes && comes_back(i->revision, seen->start - i->base));
 }
 
 static dc_status inspect(dci_observer *observer, const dci_observation *seen)
@@ -234,7 +274,8 @@ static dc_status inspect(dci_observer *observer, const dci_observation *seen)
     if (!seen->slot)
         return DC_OK;
     if (seen->kind == DCI_NOTE_UNKNOWN)
-        return seen->bytes && comes_back(i->revision, offset) ? inspect_size(i, seen, offset) : DC_OK;
+        return seen->bytes && comes_back(i->revision, offset) ? inspect_size(i, seen, offset)
+                                                              : DC_OK;
     const dci_field *field = seen->path->field;
     const dci_slot *slot = dci_slot_at(&i->revision->record->slots, offset);
     const bool is_locked = dci_is_locked(field, seen->path->depth);
@@ -242,8 +283,12 @@ static dc_status inspect(dci_observer *observer, const dci_observation *seen)
     if (!slot || !(is_locked || is_span))
         return DC_OK;
     /* What is not followed, as in an optional that is not engaged, may be anything on the host. */
-    if (seen->kind == DCI_NOTE_FOLLOWED && matters(i, seen, offset) && has_host_changed(i, seen, offset, *slot))
-        return refuse(seen, DCI_HOST_LOCK_REASON);
+    if (seen->kind == DCI_NOTE_FOLLOWED && matters(i, seen, offset)) {
+        if (has_host_changed(i, seen, offset, *slot))
+            return refuse(seen, DCI_HOST_LOCK_REASON);
+        if (is_locked)
+            compare_counts_beside(i, seen->path);
+    }
     return i->on_device_too && is_locked ? inspect_on_device(i, seen, offset) : DC_OK;
 }
 
@@ -251,15 +296,22 @@ static dc_status trace(const dci_revision *r, bool on_device_too)
 {
     dci_copy_source travelled;
     dci_open_travelled(&travelled, r->record, r->host.catalog);
-    inspector i = {{inspect}, r, travelled.base, on_device_too, {0}};
+    inspector i = {{inspect}, r, travelled.base, on_device_too, {0}, {0}, ""};
     dci_pool pool = {0};
     dci_request request;
     dci_findings findings = {0};
-    const bool is_open = dci_request_for(r, (dci_side){&r->record->layout, i.base, &travelled.source}, &pool, &request);
+    const bool is_open = dci_request_for(
+        r, (dci_side){&r->record->layout, i.base, &travelled.source}, &pool, &request);
     request.observer = &i.observer;
     request.goal = DCI_FIND_REACH;
     request.skip_inputs = request.shows_sizes = true;
     dc_status status = is_open ? dci_walk(&request, &findings) : DCI_NO_MEMORY();
+    /* This comes last, since that count may be a container's, which the walk names better. */
+    if (!status && *i.recounted)
+        status = DCI_FAIL(DC_ERR_SHAPE,
+                          "%s: the host has changed its count, or another beside it, since it last "
+                          "travelled. Send it first",
+                          i.recounted);
     dci_findings_free(&findings);
     dci_pool_free(&pool);
     dci_close_copy_source(&travelled);

@@ -279,13 +279,14 @@ static bool has_formula(const dci_member *member)
 static void find_locks(dci_catalog *catalog, dci_field *field)
 {
     const dci_type *type = field->owner->type;
-    const bool is_container_pointer = type->container && type->container != DC_CONTAINER_OPTIONAL;
+    const bool owns_data = type->container && type->container != DC_CONTAINER_OPTIONAL &&
+                           type->container != DC_CONTAINER_SPAN;
     if (field->member->flags & DC_MEMBER_SCRATCH)
         return;
-    if (is_container_pointer)
-        field->locked_levels = type->container != DC_CONTAINER_SPAN || field->owner->is_owned;
-    else if (field->owner->is_owned)
+    if (field->owner->is_owned)
         field->locked_levels = field->member->level_count;
+    else
+        field->locked_levels = owns_data;
     catalog->has_locks |= field->locked_levels || type->container;
     catalog->has_locked_sizes |= type->size_member != NULL;
 }

@@ -37,6 +37,18 @@ static uintptr_t load_pointer(const dci_path *path, const char *view)
     return dci_load_address(view) & ~dci_tag_mask_of(path->field->member, path->depth);
 }
 
+/* For a locked pointer that is NULL. 0 unless its counts are safe to evaluate. */
+static uint64_t bytes_asked_of_null(dci_walker *w, const dci_path *path)
+{
+    const dci_level *l = &path->field->member->levels[path->depth];
+    const dci_expression *count = l->capacity ? l->capacity : l->count;
+    int64_t value = 0;
+    if (dci_is_locked(path->field, path->depth) && count && count->traits & DC_TRAIT_LOCAL &&
+        l->word != DC_WORD_UNTIL && dci_evaluate(w, path, count, &value) && value > 0)
+        return dci_min((uint64_t)value, DCI_MAX_BYTES / dci_max(l->size, 1)) * l->size;
+    return 0;
+}
+
 static void visit_pointer(dci_walker *w, dci_path *path, uintptr_t slot, const char *view,
                           unsigned state)
 {
@@ -55,6 +67,8 @@ static void visit_pointer(dci_walker *w, dci_path *path, uintptr_t slot, const c
         kind = DCI_NOTE_SCRATCH;
     } else if ((target.start = load_pointer(path, view)) == 0) {
         /* NULL stays NULL. */
+        if (w->request->shows_sizes && w->request->observer && kind == DCI_NOTE_FOLLOWED)
+            target.bytes = bytes_asked_of_null(w, path);
     } else if (kind == DCI_NOTE_UNFOLLOWED || word == DC_WORD_REF) {
         add_empty_extent(w, &target,
                          kind == DCI_NOTE_UNFOLLOWED ? DCI_ROLE_UNFOLLOWED : DCI_ROLE_REF);
@@ -109,7 +123,8 @@ static bool visit_flexible(dci_walker *w, dci_path *path, uintptr_t at, unsigned
     if (bytes)
         dci_add_extent(w, start, bytes, top->shape->whole->id);
     if (bytes && w->request->arrows)
-        dci_keep_arrow(w, 0, &(dci_target){.start = start, .bytes = bytes, .form = top->shape->whole});
+        dci_keep_arrow(w, 0,
+                       &(dci_target){.start = start, .bytes = bytes, .form = top->shape->whole});
     if (array.bytes && !(state & DCI_IN_UNION))
         dci_add_extent(w, at, array.bytes, array.form->id);
     if (w->request->observer)
@@ -132,7 +147,9 @@ static bool apply_when(dci_walker *w, const dci_path *path, uintptr_t at, const 
 {
     const dci_member *member = path->field->member;
     bool undecided = *state & DCI_UNDECIDED, holds = false;
-    bool null = path->depth < member->level_count && !(member->flags & (DC_MEMBER_SCRATCH | DC_MEMBER_LEFT_BEHIND)) && !load_pointer(path, view);
+    bool null = path->depth < member->level_count &&
+                !(member->flags & (DC_MEMBER_SCRATCH | DC_MEMBER_LEFT_BEHIND)) &&
+                !load_pointer(path, view);
     /* The test of a NULL pointer may read what isn't there, so it is not run. The exception is a
      * harmless test in a union, which says whether the zeros are a slot or some other member. */
     if (*state & (DCI_UNFOLLOWED | DCI_TAG_UNKNOWN) ||

@@ -133,9 +133,10 @@ typedef struct {
     /* 0 builds no scratch. Rows are not built for a table that is larger than this. */
     uint64_t scratch_limit;
     bool takes_series; /* the caller will use dci_sort_findings */
-    bool note_all; /* leave a note for every slot */
+    bool note_all;     /* leave a note for every slot */
     /* The observer or the guide also meets the bytes that give each container's size, as a slot of
-     * DCI_NOTE_UNKNOWN that has `bytes`. */
+     * DCI_NOTE_UNKNOWN that has `bytes`. An observer also gets, for a locked pointer that is NULL,
+     * the `bytes` that its count asks for. */
     bool shows_sizes;
 } dci_request;
 

@@ -359,6 +359,36 @@ TEST_EACH(host_may_change_no_container_before_the_way_back, ways)
     }
 }
 
+TEST_EACH(host_may_not_resize_an_owned_array_before_the_way_back, ways)
+{
+    /* It starts as NULL, as empty but allocated, and as longer than it ends. */
+    for (int rows : {-1, 0, 3}) {
+        Matrix m;
+        if (rows >= 0)
+            m = {rows, 2, std::make_unique<float[]>(6)};
+        dc_mirror *mirror = mirror_with(dc::root(m), ways[_i].flags);
+        ASSERT_OK(bring_back(mirror, ways[_i].way, m));
+        m.rows = m.columns = 2;
+        if (!m.cells)
+            m.cells = std::make_unique<float[]>(4);
+        ASSERT_FAILS(bring_back(mirror, ways[_i].way, m), DC_ERR_SHAPE, "Matrix.cells:");
+        ck_assert_int_eq(m.rows, 2);
+        release_now(mirror);
+    }
+}
+
+TEST_EACH(kernel_may_not_change_pointers_in_an_owner_s_vector, ways)
+{
+    Herd herd{{new int(1), new int(2)}};
+    dc_mirror *mirror = mirror_with(dc::root(herd), ways[_i].flags);
+    set(twin(mirror, &herd.animals[0]), twin(mirror, herd.animals[1]));
+    ASSERT_FAILS(ways[_i].way == RANGE ? bring_back(mirror, RANGE, herd.animals[0])
+                                       : bring_back(mirror, ways[_i].way, herd),
+                 DC_ERR_SHAPE, "Herd.animals[0]:");
+    ck_assert_int_eq(*herd.animals[0], 1);
+    release_now(mirror);
+}
+
 /* ---- Loops ---- */
 
 TEST(sends_follow_containers_that_change)

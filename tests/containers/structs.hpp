@@ -34,6 +34,21 @@ struct Bag {
     }
 };
 
+/* Owns what its vector points to. */
+struct Herd {
+    std::vector<int *> animals DC_ONE;
+    ~Herd()
+    {
+        for (int *animal : animals)
+            delete animal;
+    }
+};
+
+struct Matrix {
+    int rows = 0, columns = 0;
+    std::unique_ptr<float[]> cells DC_COUNT(rows *columns);
+};
+
 /* These stay behind. Their sizes are no whole words. */
 struct Handle {
     int number = 7;
