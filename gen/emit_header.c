@@ -147,6 +147,10 @@ static const char save_warnings[] = "#pragma GCC system_header\n"
 static const char restore_warnings[] = "#ifdef __NVCC__\n#pragma nv_diagnostic pop\n#endif\n"
                                        "#pragma GCC diagnostic pop\n";
 
+/* A #pragma pack that the file has left in force must not change the library's structs. */
+static const char save_packing[] = "#pragma pack(push)\n#pragma pack()\n";
+static const char restore_packing[] = "#pragma pack(pop)\n";
+
 const char *emit_whole_header(const Model *model, const char *tables)
 {
     const Program *program = model->program;
@@ -165,7 +169,7 @@ const char *emit_whole_header(const Model *model, const char *tables)
     const char *helpers = with_macros_hidden(&program->lowercase_macros,
                                              "#ifdef __cplusplus\n#include <stdbool.h>\n#endif\n"
                                              "#include <deepcopy/generated.h>\n");
-    return format("%s%s\n%s\n%s\n%s\n%s\n#endif\n", opening_of(model), includes_of(program),
-                  save_warnings, helpers, with_macros_hidden(&clashing, code.bytes),
-                  restore_warnings);
+    return format("%s%s%s\n%s\n%s\n%s\n%s%s\n#endif\n", opening_of(model), save_packing,
+                  includes_of(program), save_warnings, helpers,
+                  with_macros_hidden(&clashing, code.bytes), restore_warnings, restore_packing);
 }

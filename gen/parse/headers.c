@@ -111,23 +111,28 @@ static void remember_skipped_names(Program *program, Location where)
     silence_line(where);
 }
 
+/* Gives true, for report_errors. */
+static bool refuse_include(const OneFile *one_file)
+{
+    error(one_file->include, "the generated header must be included outside of any function, "
+                             "namespace or other declaration");
+    return true;
+}
+
 /* Reports syntax errors, and says whether they make it pointless to go on. If not, the annotations
  * are still checked, so that one run reports all errors. */
 static bool report_errors(const Reader *reader)
 {
     bool fatal = false;
     List recoverable = {0};
+    const OneFile *one_file = reader->program->options->one_file;
     foreach (const ParseError, parse_error, errors_of(&reader->unit)) {
-        const OneFile *one_file = reader->program->options->one_file;
         if (is_about_device(reader, parse_error) ||
             is_about_template_line(&reader->declarations, parse_error) ||
             (one_file && is_in_function_or_variable(&reader->unit, parse_error)))
             continue;
-        if (one_file && parse_error->in_main_file) {
-            error(one_file->include, "the generated header must be included outside of any "
-                                     "function, namespace or other declaration");
-            return true;
-        }
+        if (one_file && parse_error->in_main_file)
+            return refuse_include(one_file);
         /* The main file only includes the headers, so an error in it means that the last header
          * ended too early. */
         const List *headers = &reader->program->options->headers;
@@ -143,7 +148,9 @@ static bool report_errors(const Reader *reader)
                  !map_get(&reader->declarations.macros, "DEEPCOPY_ANNOTATE_H");
         push(&recoverable, parse_error);
     }
-    if (reader->program->options->one_file && !recoverable.count) {
+    if (one_file && !recoverable.count) {
+        if (ends_in_function(&reader->unit))
+            return refuse_include(one_file);
         size_t before = error_count();
         report_unreadable_records(&reader->unit, &reader->declarations);
         return error_count() > before;

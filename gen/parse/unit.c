@@ -242,11 +242,22 @@ static bool open_with_mode(Unit *unit, const Program *program, const char *path,
     return true;
 }
 
+static const char end_mark[] = "dc_end_of_source";
+
+bool ends_in_function(const Unit *unit)
+{
+    foreach (const CXCursor, cursor, children_of(clang_getTranslationUnitCursor(unit->handle)))
+        if (cursor->kind == CXCursor_TypedefDecl && equal(name_of(*cursor), end_mark))
+            return false;
+    return true;
+}
+
 bool open_first_unit(Unit *unit, const Program *program)
 {
     bool is_saved = program->options->language != LANGUAGE_C;
     unsigned saving = CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization;
-    if (!open_with_mode(unit, program, "dcgen-headers", "",
+    const char *tail = program->options->one_file ? format("typedef int %s;\n", end_mark) : "";
+    if (!open_with_mode(unit, program, "dcgen-headers", tail,
                         CXTranslationUnit_SkipFunctionBodies | (is_saved ? saving : 0)))
         return false;
     precompiled = is_saved ? save_precompiled(unit->handle) : NULL;

@@ -31,6 +31,8 @@ bool open_generated_unit(Unit *unit, const Program *program, const char *header,
                          const char *source);
 void close_unit(Unit *unit);
 List errors_of(const Unit *unit);
+/* Of a source file's first unit. Bodies are skipped, so one that is left open draws no error. */
+bool ends_in_function(const Unit *unit);
 /* Has the parser reached MAX_PARENTHESES? */
 bool is_about_bracket_depth(const ParseError *parse_error);
 List files_of(const Unit *unit);

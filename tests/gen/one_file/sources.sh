@@ -136,6 +136,18 @@ test_the_include_must_stand_outside_of_declarations() {
     source_file app.cpp "$row" 'namespace geo {' '#include "app.dc.h"' '}'
     dcgen_gives 1 app.cpp
     holds err 'app.cpp:4:1: error: the generated header must be included outside'
+    source_file app.c "$row" 'int main(void) {' '#include "app.dc.h"' '}'
+    dcgen_gives 1 app.c
+    holds err 'app.c:4:1: error: the generated header must be included outside'
+}
+
+test_a_pragma_pack_in_force_leaves_the_library_s_structs_alone() {
+    source_file app.c '#pragma pack(1)' "$row" '#include "app.dc.h"' \
+        'struct Later { char c; long n; };' \
+        '_Static_assert(_Alignof(dc_options) > 1 && _Alignof(dc_member) > 1, "not packed");' \
+        '_Static_assert(sizeof(Row) == 12 && sizeof(struct Later) == 9, "packed");'
+    dcgen_gives 0 app.c
+    compile -fsyntax-only app.c
 }
 
 # Each file has its own tables, even for types of one name. Without a place for the precompiled
