@@ -54,19 +54,34 @@ static dc_status allocate(maker *m)
     return DC_OK;
 }
 
-/* Where a source address lies in the graph, or NULL. */
-static char *moved(const maker *m, uintptr_t address)
+/* As dci_allocation_of. Addresses mostly come in order, so it first tries `*last` and the next. */
+static size_t allocation_near(const maker *m, uintptr_t address, size_t *last)
 {
-    size_t i = dci_allocation_of(&m->allocations, address);
+    const dci_ranges *sources = &m->allocations.sources;
+    for (size_t i = *last; i < sources->count && i <= *last + 1; i++)
+        if (sources->data[i].from <= address && address < sources->data[i].to)
+            return *last = i;
+    return *last = dci_allocation_of(&m->allocations, address);
+}
+
+/* Where a source address lies in the graph, or NULL. */
+static char *moved_near(const maker *m, uintptr_t address, size_t *last)
+{
+    size_t i = allocation_near(m, address, last);
     return i == SIZE_MAX
                ? NULL
                : m->graph->given.data[i] + (address - m->allocations.sources.data[i].from);
 }
 
-/* The offsets lie in the piece, which may be spread over several allocations. */
-static void copy_piece(const maker *m, const dci_piece *piece, dci_range offsets)
+static char *moved(const maker *m, uintptr_t address)
 {
-    size_t i = dci_allocation_of(&m->allocations, dci_source_in(piece, offsets.from));
+    return moved_near(m, address, &(size_t){0});
+}
+
+/* The offsets lie in the piece, which may be spread over several allocations. */
+static void copy_piece(const maker *m, const dci_piece *piece, dci_range offsets, size_t *last)
+{
+    size_t i = allocation_near(m, dci_source_in(piece, offsets.from), last);
     for (uint64_t at = offsets.from, bytes; at < offsets.to; at += bytes, i++) {
         assert(i < m->allocations.sources.count);
         dci_range source = m->allocations.sources.data[i];
@@ -86,9 +101,11 @@ static void copy_part(void *state, size_t part, int thread)
     const maker *m = state;
     const dci_layout *layout = &m->record.layout;
     uint64_t from = part * PART_BYTES, to = from + PART_BYTES;
+    size_t last = 0;
     for (const dci_piece *p = dci_piece_from(layout, from);
          p < dci_pieces_end(layout) && p->offset < to; p++)
-        copy_piece(m, p, (dci_range){dci_max(p->offset, from), dci_min(dci_piece_end(p), to)});
+        copy_piece(m, p, (dci_range){dci_max(p->offset, from), dci_min(dci_piece_end(p), to)},
+                   &last);
 }
 
 static uint64_t offset_of(const maker *m, uintptr_t address)
@@ -102,21 +119,19 @@ static uintptr_t old_value(const maker *m, uintptr_t slot)
     return dci_load_address(m->packed ? m->packed + offset_of(m, slot) : (const char *)slot);
 }
 
-static void write_slot(const maker *m, uintptr_t slot, uintptr_t value)
-{
-    memcpy(moved(m, slot), &value, sizeof value);
-}
-
 /* A slot that is not followed may also lie in an extent without pointers. Its bytes are then that
  * extent's data, which must stay. The record has no slot in such a place. */
 static void write_nulls(const maker *m, const dci_null_slots *nulls)
 {
     const dci_record *record = &m->record;
-    DCI_EACH (null, nulls)
-        if (!record->layout.has_covered_slots ||
-            dci_slot_at(&record->slots, offset_of(m, null->slot)))
-            write_slot(m, null->slot,
-                       null->tag_mask ? old_value(m, null->slot) & null->tag_mask : 0);
+    size_t last = 0;
+    DCI_EACH (null, nulls) {
+        if (record->layout.has_covered_slots &&
+            !dci_slot_at(&record->slots, offset_of(m, null->slot)))
+            continue;
+        uintptr_t tag = null->tag_mask ? old_value(m, null->slot) & null->tag_mask : 0;
+        memcpy(moved_near(m, null->slot, &last), &tag, sizeof tag);
+    }
 }
 
 typedef struct {
@@ -131,13 +146,15 @@ static void relocate_group(void *state, size_t group, int thread)
     const relocation *r = state;
     const dci_live_slot *slots = r->slots->data;
     size_t end = dci_min((group + 1) * GROUP_SLOTS, r->slots->count);
+    size_t last_slot = 0, last_target = 0;
     for (size_t i = group * GROUP_SLOTS; i < end; i++) {
         if (i && slots[i].slot == slots[i - 1].slot)
             continue;
         uintptr_t old = old_value(r->maker, slots[i].slot);
-        uintptr_t target = (uintptr_t)moved(r->maker, slots[i].target);
+        uintptr_t target = (uintptr_t)moved_near(r->maker, slots[i].target, &last_target);
         /* Only a DC_REF can lead nowhere, by being equal to a pointer that is not followed. */
-        write_slot(r->maker, slots[i].slot, old - slots[i].target + target);
+        uintptr_t value = old - slots[i].target + target;
+        memcpy(moved_near(r->maker, slots[i].slot, &last_slot), &value, sizeof value);
     }
 }
 
