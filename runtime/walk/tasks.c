@@ -143,7 +143,14 @@ static void visit_by_ancestors(dci_walker *w, const dci_task *task)
 /* Whether the visit is sure to evaluate this level's counts, so that it is safe to do so now. */
 static bool will_evaluate(const dci_walker *w, const dci_task *task, unsigned level)
 {
-    return !w->source && level == task->form->level + 1 && dci_load_address((const void *)task->at);
+    if (level != task->form->level + 1)
+        return false;
+    /* A concurrent source answers at once, and is none the worse for a refusal. */
+    dci_source *source = w->source;
+    const char *first = (const char *)task->at;
+    bool is_seen = !source || (source->concurrent &&
+                               source->see(source, task->at, sizeof(void *), &first) == DCI_YES);
+    return is_seen && dci_load_address(first);
 }
 
 /* Adds to the key all that decides what an array of pointers leads to. False if it can't say. */

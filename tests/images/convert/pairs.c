@@ -305,6 +305,23 @@ HOST_TEST(refuses_to_lose_elements_to_another_context)
     ASSERT_INTS(((NewSettled *)graph_of(stored, DC_TYPE(NewSettled), &options))->values, 2, 5);
 }
 
+/* Going through the table for each owner would run out of time. */
+HOST_TEST(goes_through_a_shared_table_once)
+{
+    enum { COUNT = 30000 };
+    short *values = NEW(short, COUNT), **rows = NEW(short *, COUNT);
+    OldOwner *owners = NEW(OldOwner, COUNT);
+    for (int i = 0; i < COUNT; i++) {
+        values[i] = (short)i;
+        rows[i] = &values[i];
+        owners[i] = (OldOwner){COUNT, rows};
+    }
+    const dc_options options = {.flags = DC_CONVERT, .context = &(OldKey){1}};
+    const NewOwner *now =
+        graph_of(image_of(DC_ROOT(OldOwner, owners, COUNT), &options), DC_TYPE(NewOwner), &options);
+    ck_assert(now[COUNT - 1].rows == now[0].rows && *now[0].rows[COUNT - 1] == COUNT - 1);
+}
+
 HOST_TEST(converts_several_roots_or_none)
 {
     Counted old[] = {{.n = 5}, {.n = 6}};

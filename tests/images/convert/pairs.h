@@ -254,6 +254,18 @@ typedef struct {
     int *values DC_ONE DC_WHEN(driver);
 } NewDriven;
 
+/* ---- Many owners of one table of rows, whose count is not in the struct ---- */
+
+typedef struct {
+    int n;
+    short **rows DC_COUNT(n, DC_CONTEXT(OldKey)->key);
+} OldOwner;
+
+typedef struct {
+    int n;
+    int **rows DC_COUNT(n, DC_CONTEXT(OldKey)->key);
+} NewOwner;
+
 /* ---- One address, which means a struct or its first member ---- */
 
 typedef struct {
