@@ -24,10 +24,8 @@ typedef struct {
     const Record *record;
     List integers, pointers; /* a flexible array counts as a pointer */
     Map by_name;
-    List uncounted;    /* its own pointers that may need a count, and have none that is named after
-                          them */
-    List row_lengths;  /* the Fields, such as `lengths`, that may give each row of another its count
-                        */
+    List uncounted;    /* its own pointers that may be arrays, and have no named count */
+    List row_lengths;  /* Fields such as `lengths`, which may count the rows of another */
     Map by_plain_name; /* lists of pointers */
     Map by_subject;    /* lists of integers, by the stem of what they measure */
 } Siblings;
@@ -39,7 +37,6 @@ bool are_neighbours(const Sibling *a, const Sibling *b);
 const Reading *bare_reading(const Sibling *integer);
 /* Its best reading whose subject is the pointer, or NULL. */
 const Reading *reading_for(const Sibling *integer, const Sibling *pointer);
-
 /* The struct's own pointer of the same type whose plain name is `prefix` and then one of `words`,
  * or NULL. Without any words it is just `prefix`. */
 const Sibling *pointer_like(const Siblings *siblings, const Sibling *pointer, const char *prefix,

@@ -4,12 +4,11 @@
  * Some allocations are meant to be used in part, and get no warning:
  *
  *   a container's  its length is no count that could be mistaken
- *   a window     a DC_SECTION, unless it only gives the allocation's start another subscript than 0
- *   a buffer     of a string or a DC_UNTIL, unless data lies behind the end, and a member fits it
- *   a pool       its occupants are single elements, other than one pointer to its start, or
- *                rows that divide it evenly
- *   an arena     many occupants lie packed, and the rest is yet to be handed out
- *   a graph's    the library has allocated it */
+ *   a window       a DC_SECTION, unless it starts the allocation with another subscript than 0
+ *   a buffer       of a string or a DC_UNTIL, unless data lies behind the end and a member fits
+ *   a pool         of single elements, unless they divide it evenly, as rows would
+ *   an arena       many occupants lie packed, and the rest is yet to be handed out
+ *   a graph's      the library has allocated it */
 #include "auditor.h"
 
 #include "base/sanitizer.h"

@@ -83,6 +83,9 @@ dci_direct *dci_start_direct(dc_mirror *mirror, dci_way way, uint64_t bytes, boo
 static bool is_worthwhile(const dci_direct *d)
 {
     enum { ALWAYS_FITS = 8 << 20 };
+    /* Both sides may have changed a tag alike, and the record has to learn of that too. */
+    if (d->way == DCI_TO_HOST && d->has_read_tags)
+        return false;
     const dci_options *options = &d->device->options;
     uint64_t staged = 0;
     DCI_EACH (segment, &d->staged.segments)
@@ -138,6 +141,7 @@ static uint64_t data_bits(dci_direct *direct, dci_listed_slot slot)
         slot.tag_is_read ||
         (direct->way == DCI_TO_HOST && !dci_is_pinned(direct, dci_slot_addresses(slot.host)));
     direct->has_tags |= is_guarded;
+    direct->has_read_tags |= slot.tag_is_read;
     return is_guarded ? 0 : slot.tag_mask;
 }
 

@@ -26,9 +26,10 @@ typedef struct {
     DCI_ARRAY_OF(dci_limit) limits;
     dci_range latest; /* the pinned range that the last run lay in */
     uint64_t bytes, copied_bytes;
-    bool has_counts;  /* among the guards */
-    bool has_tags;    /* some guards hold tags, as the host had them when they were listed */
-    bool is_captured; /* by a CUDA graph, so it lasts as long as its mirror */
+    bool has_counts;    /* among the guards */
+    bool has_tags;      /* some guards hold tags, as the host had them when they were listed */
+    bool has_read_tags; /* those include some that the record keeps */
+    bool is_captured;   /* by a CUDA graph, so it lasts as long as its mirror */
 
     /* All the lists but the copies, where kernels find them. The stripes for the copies, which
      * serve when a gate must decide, come after the first `short_stripes`. */

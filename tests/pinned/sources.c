@@ -188,3 +188,17 @@ TEST(a_send_that_changes_the_shape_is_refused)
     vector->values = source_ints(8, 1);
     ASSERT_FAILS(dc_send(mirror, DC_PART(vector->values)), DC_ERR_SHAPE, "Vector.values");
 }
+
+TEST(resident_tag_that_both_sides_changed_alike_has_travelled)
+{
+    Settled *s = ONE(Settled, 4, (uintptr_t)source_ints(4, 0));
+    dc_mirror *mirror = mirror_of(DC_ROOT(Settled, s, 1), &(dc_options){.flags = DC_PIN});
+    Settled *device = dc_device_ptr(mirror);
+    const uintptr_t twin = PEEK(device->values);
+    s->values ^= 1;
+    POKE(device->values, twin | 1);
+    ASSERT_OK(dc_fetch(mirror, DC_PART(*s)));
+    s->values ^= 1;
+    ASSERT_OK(dc_update_device(mirror));
+    ck_assert_uint_eq(PEEK(device->values), twin);
+}

@@ -64,4 +64,9 @@ typedef struct {
     int total;
 } Measured;
 
+typedef struct {
+    int n;
+    uintptr_t values DC_COUNT(n) DC_AS(int) DC_TAGGED(3) DC_RESIDENT;
+} Settled;
+
 #endif
