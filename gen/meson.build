@@ -74,6 +74,8 @@ dcgen_sources = annotation_parser_sources + files(
   'refusals.c',
   'resolve.c',
   'rewrite.c',
+  'rewrite_methods.c',
+  'rewrite_node.c',
   'roots.c',
   'suggest/comments.c',
   'suggest/counts.c',
