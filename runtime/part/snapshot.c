@@ -159,7 +159,7 @@ static const char *see_nulled(dci_source *source, uintptr_t at)
 }
 
 /* A user's function follows pointers by itself. So it gets the device's bytes where they are at
- * hand, but with the host's pointers in them. */
+ * hand, but with the host's pointers in them. Their tags are data, and so stay the device's. */
 static dci_answer pass(dci_source *source, uintptr_t at, const char **view)
 {
     dci_snapshot *s = (dci_snapshot *)source;
@@ -186,8 +186,13 @@ static dci_answer pass(dci_source *source, uintptr_t at, const char **view)
         return no_memory(s);
     const dci_range addresses = {host, host + bytes};
     dci_ordered_cursor cursor = dci_slots_touching(inventory, addresses);
-    for (const dci_held_slot *slot; (slot = dci_next_held_slot(&cursor, addresses.to));)
-        dci_copy_overlap(out, addresses, (const void *)slot->at, dci_held_addresses(slot));
+    for (const dci_held_slot *slot; (slot = dci_next_held_slot(&cursor, addresses.to));) {
+        if (slot->tag_mask)
+            dci_write_word(out, addresses, dci_held_addresses(slot), dci_host_pointer(slot),
+                           slot->tag_mask);
+        else
+            dci_copy_overlap(out, addresses, (const void *)slot->at, dci_held_addresses(slot));
+    }
     *view = out;
     return DCI_YES;
 }

@@ -180,6 +180,23 @@ MIRROR_TEST(tag_that_a_count_reads_changes_what_comes_back)
     ASSERT_INTS(branch->values, 3, 7);
 }
 
+TEST(function_in_a_fetch_reads_the_tag_that_the_kernel_left)
+{
+    int *values = source_ints(8, 0);
+    Fat *fat = ONE(Fat, WITH_TAG(values, STAMP(8, 0)));
+    dc_mirror *mirror = mirror_of(DC_ROOT(Fat, fat, 1), NULL);
+    Fat *device = dc_device_ptr(mirror);
+    int *twin = dc_device_address(mirror, values);
+    for (int length = 2; length <= 6; length += 4) {
+        poke_ints(twin, 8, 10 * length);
+        POKE(device->values, WITH_TAG(twin, STAMP(length, 0)));
+        ASSERT_OK(dc_fetch(mirror, DC_PART(*fat)));
+        ck_assert_int_eq(length_of_fat(fat), length);
+        ASSERT_INTS(values, length, 10 * length);
+    }
+    ASSERT_INTS(values + 6, 2, 6);
+}
+
 WAY_TEST(kernel_switches_to_a_member_with_another_mask)
 {
     int *number = source_ints(2, 0);

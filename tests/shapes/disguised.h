@@ -42,6 +42,18 @@ typedef struct {
     Twig *spare DC_ONE;
 } Fork;
 
+/* The tag is the count, which only a function reads. */
+typedef struct Fat Fat;
+static inline int length_of_fat(const Fat *fat);
+struct Fat {
+    int *values DC_COUNT(length_of_fat(dc_self)) DC_TAGGED(VERSION);
+};
+
+static inline int length_of_fat(const Fat *fat)
+{
+    return (int)((uintptr_t)fat->values >> 48);
+}
+
 typedef struct {
     int kind;
     union {
