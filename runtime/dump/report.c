@@ -17,7 +17,7 @@ typedef struct {
     dci_observer observer;
     dci_report *report;
     bool with_labels;
-    dci_table known; /* by field and form: the group, plus one */
+    dci_table known; /* by group_key: the group, plus one */
 } collector;
 
 static const char *keep(dci_report *report, const char *text)
@@ -34,21 +34,49 @@ static dci_direction direction_of(const dci_observation *s)
     return s->form->travel & DCI_SEND ? DCI_GOES_BOTH : DCI_GOES_OUT;
 }
 
+static bool is_in_container(const dci_path *path)
+{
+    return path->frame && path->frame->shape->type->container;
+}
+
+/* A container's own members are not in the user's source, so they have no name here. */
+static const char *member_name(const dci_path *path)
+{
+    return is_in_container(path) ? "" : path->field->member->name;
+}
+
+/* A container, or a struct without a name, is called by the member that holds it. */
 static void write_group(const dci_path *path, char name[DCI_NAME_BYTES])
 {
     if (!path->frame) {
-        dci_append_text(name, "%s (root)", dci_root_name(path->root));
+        dci_append_text(name, "%s", dci_root_name(path->root));
         return;
     }
-    /* A struct without a name is called by the member that holds it. */
     const dci_frame *frame = path->frame;
-    const char *member = path->field->member->name;
-    if (!*frame->shape->type->name && dci_outer(frame))
+    const char *owner = frame->shape->type->name, *member = member_name(path);
+    if (is_in_container(path)) {
+        const bool is_behind_pointer = !dci_outer(frame) && frame->via->frame;
         write_group(frame->via, name);
-    dci_append_text(name, "%s", frame->shape->type->name);
+        dci_append_text(name, "%s", is_behind_pointer ? "[]" : "");
+    } else if (!*owner && dci_outer(frame)) {
+        write_group(frame->via, name);
+    } else {
+        dci_append_text(name, "%s", owner);
+    }
     dci_append_text(name, "%s%s", *name && *member ? "." : "", member);
     for (unsigned level = 0; level < path->depth; level++)
         dci_append_text(name, "[]");
+}
+
+/* Containers of one type share their fields, so the members that hold them must tell them apart. */
+static dci_key group_key(const dci_observation *s)
+{
+    uint64_t holders = 0;
+    for (const dci_path *path = s->path; is_in_container(path);) {
+        path = path->frame->via;
+        holders = dci_key_hash(DCI_KEY(holders, (uintptr_t)path->field, path->depth));
+    }
+    return (dci_key){{(uintptr_t)s->path->field, s->form->id, holders}};
 }
 
 /* Gives the group plus one, or 0 if there is no memory. */
@@ -56,6 +84,7 @@ static uint64_t find_group(dci_report *report, const dci_observation *s)
 {
     char name[DCI_NAME_BYTES] = "";
     write_group(s->path, name);
+    dci_append_text(name, "%s", s->path->frame ? "" : " (root)");
     dci_group group = {keep(report, name), direction_of(s)};
     for (size_t i = 0; i < report->groups.count; i++) {
         const dci_group *known = &report->groups.data[i];
@@ -80,7 +109,8 @@ static void write_label(const dci_path *path, char label[DCI_NAME_BYTES])
             write_label(path->frame->via, label);
         else if (path->frame->element != DCI_UNNUMBERED)
             dci_append_text(label, "[%lld]", (long long)path->frame->element);
-        dci_append_text(label, "%s%s", *label && *member->name ? "." : "", member->name);
+        const char *name = member_name(path);
+        dci_append_text(label, "%s%s", *label && *name ? "." : "", name);
     }
     for (; level < dci_min(path->depth, DCI_INDICES); level++)
         if (member->levels[level].word != DC_WORD_ONE)
@@ -90,7 +120,8 @@ static void write_label(const dci_path *path, char label[DCI_NAME_BYTES])
 static dci_report_entry entry_for(dci_report *report, const dci_observation *s)
 {
     const dci_path *path = s->path;
-    dci_report_entry entry = {.start = s->start, .bytes = s->bytes, .slot = s->slot, .form = s->form};
+    dci_report_entry entry = {
+        .start = s->start, .bytes = s->bytes, .slot = s->slot, .form = s->form};
     if (s->kind == DCI_NOTE_SCRATCH) {
         entry.start = SCRATCH_ADDRESS + report->scratch_bytes;
         entry.tail = path->depth > path->field->member->leading;
@@ -117,7 +148,8 @@ static dc_status observe(dci_observer *observer, const dci_observation *s)
     dci_report_entry entry = entry_for(report, s);
     if (entry.tail && !entry.bytes)
         return DC_OK;
-    uint64_t *group = dci_table_place(&c->known, DCI_KEY((uintptr_t)s->path->field, s->form->id));
+    const dci_key key = group_key(s);
+    uint64_t *group = dci_table_place(&c->known, &key);
     if (!group || (!*group && !(*group = find_group(report, s))))
         return DCI_NO_MEMORY();
     entry.group = (uint32_t)(*group - 1);
