@@ -73,7 +73,7 @@ static int run_and_judge(char **command)
 /* `libasan` is NULL unless the user has chosen one. */
 static int check(char **command, const char *libasan)
 {
-    /* If it is ignored, there is no exit status to wait for. */
+    /* The parent may have ignored SIGCHLD, and then children would leave no exit status. */
     (void)signal(SIGCHLD, SIG_DFL);
     const program_kind kind = kind_of_command(command);
     if (kind == PROGRAM_STATIC)

@@ -22,7 +22,7 @@ int refuse(const char *program, const char *format, ...)
 
 static _Noreturn void become(char **command, const sigset_t *mask)
 {
-    /* A launcher that kills dccheck means the program. */
+    /* A launcher that kills dccheck wants the program dead too. */
     (void)prctl(PR_SET_PDEATHSIG, SIGKILL);
     (void)sigprocmask(SIG_SETMASK, mask, NULL);
     (void)execvp(*command, command);
@@ -55,7 +55,7 @@ int run_to_end(char **command)
     }
     if (!WIFSIGNALED(status))
         return WEXITSTATUS(status);
-    /* The shell can't say so, since it sees dccheck exit. */
+    /* A shell would report the signal, but all that it sees is that dccheck has exited. */
     if (WTERMSIG(status) != SIGINT && WTERMSIG(status) != SIGPIPE)
         (void)fprintf(stderr, "dccheck: %s: %s\n", *command, strsignal(WTERMSIG(status)));
     return 128 + WTERMSIG(status);

@@ -2,7 +2,7 @@
 #ifndef DCCHECK_PROCESS_H
 #define DCCHECK_PROCESS_H
 
-/* As env and timeout have them. */
+/* dccheck's own exit statuses, which are those of env(1) and timeout(1). */
 enum { CANT_CHECK = 125, CANT_RUN = 126, NOT_FOUND = 127 };
 
 /* Says why the program can't be checked, and gives CANT_CHECK. */

@@ -103,7 +103,8 @@ program_kind kind_of_command(char **command)
 {
     bool uses_deepcopy;
     const program_kind kind = kind_of(map_program(*command), &uses_deepcopy);
-    for (char **argument = command + 1; !kind && !uses_deepcopy && *argument; argument++) {
+    for (char **argument = command + 1; kind == PROGRAM_ORDINARY && !uses_deepcopy && *argument;
+         argument++) {
         /* mpirun also looks in the current directory. */
         const mapped_file here = map_executable(*argument);
         const program_kind started =

@@ -21,8 +21,8 @@
     "alloc_dealloc_mismatch=0:new_delete_type_mismatch=0:check_malloc_usable_size=0:"              \
     "detect_odr_violation=0:replace_str=0:replace_intrin=0:check_printf=0:intercept_memcmp=0:"     \
     "intercept_strndup=0:intercept_strlen=0:intercept_strchr=0:intercept_send=0:handle_segv=0:"    \
-    "handle_sigbus=0:"                                                                             \
-    "handle_sigfpe=0:use_sigaltstack=0:malloc_fill_byte=0:max_malloc_fill_size=262144"
+    "handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0:malloc_fill_byte=0:"                        \
+    "max_malloc_fill_size=262144"
 
 /* Sets the variable to `first`, followed by `rest` unless that is NULL or empty. */
 static bool set_list(const char *variable, const char *first, const char *rest)

@@ -9,7 +9,8 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-/* An array's findings are the same for each element, so the search ends soon after the first. */
+/* A member gets one warning for all elements of an array. So after a finding, only so many more
+ * elements are searched for other members. */
 enum { ELEMENTS_AFTER_A_FINDING = 64 };
 
 typedef struct {
@@ -20,6 +21,8 @@ typedef struct {
     dci_ranges source, slots;
     dci_table suspects;
 } auditor;
+
+/* ---- The history ---- */
 
 void dci_note_travel(dci_history *history, dci_range addresses, bool was_sent)
 {
@@ -58,16 +61,7 @@ static const dci_level *level_of(const dci_path *path)
     return path->frame ? &path->field->member->levels[path->depth] : NULL;
 }
 
-static bool holds_pointers_below(const dci_path *path)
-{
-    const dci_member *member = path->frame ? path->field->member : NULL;
-    for (unsigned level = path->depth + 1; member && level < member->level_count; level++)
-        if (!dci_is_array(member->levels[level].word))
-            return true;
-    return false;
-}
-
-/* False unless it is followed. */
+/* False if the observation leads to no elements, as a pointer that is not followed does. */
 static bool find_elements(const dci_observation *seen, dci_elements *e)
 {
     if (seen->kind != DCI_NOTE_FOLLOWED || !seen->form || !seen->bytes)
@@ -79,8 +73,10 @@ static bool find_elements(const dci_observation *seen, dci_elements *e)
                         .type = seen->form->type,
                         .addresses = {seen->start, seen->start + seen->bytes},
                         .size = seen->form->size * seen->form->scale,
-                        .are_pointers = holds_pointers_below(path)};
-    /* The observation is of the whole struct, whose head has had one of its own. */
+                        .are_pointers =
+                            path->frame && !dci_is_last_pointer(path->field->member, path->depth)};
+    /* A flexible array is observed as its whole struct. The struct's head has been observed by
+     * itself, so only the array is taken here. */
     if (level && level->word == DC_WORD_FLEXIBLE) {
         e->addresses.from = (uintptr_t)path->frame->base.address + path->field->offset;
         e->type = e->are_pointers ? NULL : path->field->member->type;
@@ -113,6 +109,7 @@ static bool was_sent(const auditor *a, dci_range addresses)
     return !a->history || dci_set_overlaps(&a->history->sent, addresses);
 }
 
+/* It goes by the text: a name that is followed by a parenthesis. */
 static bool calls_a_function(const dci_expression *expression)
 {
     for (const char *c = expression->text; *c; c++)

@@ -11,7 +11,7 @@ bool dci_is_integer(const dci_type *type)
            isdigit((unsigned char)type->name[1]);
 }
 
-/* DC_RAW ones too. */
+/* Whether it has a pointer at any depth, even one that is DC_RAW. */
 static bool holds_pointers(const dci_type *type)
 {
     for (const dci_member *m = type->members; m < type->members + type->member_count; m++)

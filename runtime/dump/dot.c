@@ -34,7 +34,8 @@ typedef struct {
 
 static int compare_arrows(const void *left, const void *right)
 {
-    const dci_report_entry *a = *(const dci_report_entry *const *)left, *b = *(const dci_report_entry *const *)right;
+    const dci_report_entry *a = *(const dci_report_entry *const *)left,
+                           *b = *(const dci_report_entry *const *)right;
     if (a->slot != b->slot)
         return a->slot < b->slot ? -1 : 1;
     return (a > b) - (a < b);
@@ -118,22 +119,13 @@ static void print_escaped(FILE *out, const char *text, size_t most)
     }
 }
 
-static bool holds_pointers(const dci_form *form)
-{
-    const dci_member *member = form->field ? form->field->member : NULL;
-    for (unsigned level = form->level + 1; member && level < member->level_count; level++)
-        if (!dci_is_array(member->levels[level].word))
-            return true;
-    return false;
-}
-
 static void print_title(const picture *p, const dci_report_entry *e, dci_direction direction)
 {
     const dci_form *form = e->form;
     uint64_t count = form->size ? e->bytes / form->size : 0;
     if (e->tail) {
         print_escaped(p->out, p->report->groups.data[e->group].name, SIZE_MAX);
-    } else if (holds_pointers(form)) {
+    } else if (form->field && !dci_is_last_pointer(form->field->member, form->level)) {
         (void)fprintf(p->out, "%" PRIu64 " pointer%s", count, dci_plural(count));
     } else if (form->field && form->field->member->levels[form->level].word == DC_WORD_STRING &&
                form->size == 1 && (direction == DCI_GOES_IN || direction == DCI_GOES_BOTH)) {

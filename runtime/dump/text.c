@@ -14,7 +14,8 @@ typedef struct {
     uintptr_t reach; /* where its extents so far end */
 } row;
 
-static const dci_report_entry *next_extent(const dci_report_entry *entry, const dci_report_entry *end)
+static const dci_report_entry *next_extent(const dci_report_entry *entry,
+                                           const dci_report_entry *end)
 {
     while (entry < end && !entry->bytes)
         entry++;
@@ -25,7 +26,8 @@ static void add_up(const dci_report *report, row *rows)
 {
     const dci_report_entry *end = report->entries.data + report->entries.count;
     uintptr_t reach = 0;
-    for (const dci_report_entry *e = next_extent(report->entries.data, end), *next; e < end; e = next) {
+    for (const dci_report_entry *e = next_extent(report->entries.data, end), *next; e < end;
+         e = next) {
         row *r = &rows[e->group];
         uintptr_t last = e->start + e->bytes;
         next = next_extent(e + 1, end);

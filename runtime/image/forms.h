@@ -31,18 +31,4 @@ static inline bool dci_has_extent(dc_word word)
     return !dci_is_array(word) && !dci_ends_levels(word) && word != DC_WORD_END;
 }
 
-/* The first pointer level from `level` on, or the number of levels if there is none. */
-static inline unsigned dci_next_pointer(const dci_member *member, unsigned level)
-{
-    while (level < member->level_count && dci_is_array(member->levels[level].word))
-        level++;
-    return level;
-}
-
-/* Whether this is the level that the member's DC_AS_IFs give a type to. */
-static inline bool dci_is_last_pointer(const dci_member *member, unsigned level)
-{
-    return dci_next_pointer(member, level + 1) == member->level_count;
-}
-
 #endif

@@ -48,7 +48,8 @@ bool dci_has_changed_tag(const dci_inventory *inventory, const dci_held_slot *sl
     return (now ^ travelled) & slot->tag_mask;
 }
 
-/* A vector's slots are a count too, and so is a tag that an expression has read. */
+/* A slot can hold a count in two ways: the distance between a vector's pointers is its size, and a
+ * tag may be read by an expression. A vector's end has minus its size in bytes for a shift. */
 static bool has_changed_count(const dci_inventory *inventory, const dci_held_slot *slot)
 {
     if (slot->vector_word) {

@@ -107,6 +107,13 @@ bool dci_edge_counts_changed(const dci_edge_reader *reader, const dci_inventory 
     return false;
 }
 
+bool dci_spares_all(dci_guide *guide, const dci_edge *edge)
+{
+    (void)guide;
+    (void)edge;
+    return true;
+}
+
 void dci_close_edge_reader(dci_edge_reader *reader)
 {
     DCI_FREE(&reader->reads);

@@ -36,5 +36,7 @@ bool dci_edge_counts_differ(const dci_edge_reader *reader, const dci_inventory *
 /* The same, but counts that the inventory does not know are taken to be unchanged. */
 bool dci_edge_counts_changed(const dci_edge_reader *reader, const dci_inventory *inventory);
 void dci_close_edge_reader(dci_edge_reader *reader);
+/* A guide's `spares`, for a walk that is to check no extent's memory. */
+bool dci_spares_all(dci_guide *guide, const dci_edge *edge);
 
 #endif

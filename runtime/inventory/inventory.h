@@ -59,7 +59,9 @@ typedef struct {
     uint64_t visit;         /* the latest walk that met it */
     uint64_t opened;        /* and the latest that named it */
     dci_vector_word vector_word;
-    bool is_new, is_gone, is_ref, guards, is_locked;
+    bool is_new, is_gone, is_ref;
+    bool guards;       /* its member says DC_RESIDENT of this very pointer */
+    bool is_locked;    /* see dci_is_locked */
     bool stays;        /* the send under way leaves the device's value alone */
     bool awaits_count; /* it was named and not NULL, but lay past its count */
     bool has_need;     /* that send has found it to need scratch */
@@ -168,7 +170,8 @@ static inline bool dci_has_first_sizes(const dci_inventory *inventory)
     return !inventory->has_unlinked && !inventory->has_lone_counts && !inventory->new_extents.count;
 }
 
-/* Whether the call under way may have dropped what a pointer leads to that was empty once. */
+/* A pointer that travelled with a count of 0 has no link, even if its count has risen since. This
+ * says whether the call under way may have dropped an extent that such a pointer still needs. */
 static inline bool dci_may_drop_too_much(const dci_inventory *inventory)
 {
     return inventory->gone_extents.count && inventory->has_empty_pointers &&
@@ -181,6 +184,8 @@ typedef bool dci_filter(const dci_held_extent *extent);
 dci_filter dci_is_any, dci_is_current, dci_is_old, dci_is_linked, dci_is_unlinked;
 /* Both old and current. */
 dci_filter dci_remains;
+/* Linked, and with slots in it. */
+dci_filter dci_has_linked_slots;
 
 typedef struct {
     const dci_inventory *inventory;
@@ -279,7 +284,8 @@ bool dci_leave_unlinked(dci_inventory *inventory, dci_held_extent *extent);
 bool dci_count_differs(const dci_inventory *inventory, dci_range addresses);
 /* Whether they are known, and the host has other bytes there. Of a pointer, only the tag counts. */
 bool dci_is_changed_count(const dci_inventory *inventory, dci_range addresses);
-/* Only of a tag that is kept as a count: one that an expression reads, or a resident pointer's. */
+/* Whether the host has changed the slot's tag. That is known only of a tag that an expression reads
+ * and of a resident pointer's, which are kept as counts. Any other is taken to be unchanged. */
 bool dci_has_changed_tag(const dci_inventory *inventory, const dci_held_slot *slot);
 /* Whether any known count lies there; and whether the host has changed one. */
 bool dci_has_counts(const dci_inventory *inventory, dci_range addresses);

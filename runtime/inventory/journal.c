@@ -179,8 +179,8 @@ bool dci_add_slot(dci_inventory *inventory, dci_held_slot *slot)
     slot->is_new = true;
     inventory->scratch_payload += slot->need_bytes;
     inventory->pointers += points(slot->word);
-    inventory->has_empty_pointers |=
-        slot->value && !slot->target_count && !slot->is_ref && !slot->vector_word && !dci_is_scratch_slot(slot->word);
+    inventory->has_empty_pointers |= slot->value && !slot->target_count && !slot->is_ref &&
+                                     !slot->vector_word && !dci_is_scratch_slot(slot->word);
     for (unsigned i = 0; i < slot->target_count; i++)
         slot->targets[i]->links++;
     return dci_ordered_add(&inventory->slots, (dci_entry){slot->at, 0, {slot}}) &&

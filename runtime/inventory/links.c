@@ -37,13 +37,10 @@ static bool may_be_other_reading(const dci_held_extent *old, const dci_edge *edg
 
 static dci_slot kind_of(const dci_edge *edge)
 {
-    return dci_slot_for_note(
-        (dci_note){.kind = edge->kind, .in_union = edge->in_union, .section = edge->section, .shift = edge->shift});
-}
-
-static bool has_linked_slots(const dci_held_extent *extent)
-{
-    return extent->links && extent->has_slots;
+    return dci_slot_for_note((dci_note){.kind = edge->kind,
+                                        .in_union = edge->in_union,
+                                        .section = edge->section,
+                                        .shift = edge->shift});
 }
 
 /* For a change to what these addresses lead to, or to what leads to them. */
@@ -52,7 +49,7 @@ static void doubt_directions(dci_inventory *inventory, dci_range addresses)
     if (!inventory->catalog->has_nested_inputs || inventory->has_stale_links)
         return;
     bool is_input[2] = {false, false};
-    dci_extent_cursor cursor = dci_extents_over(inventory, has_linked_slots, addresses);
+    dci_extent_cursor cursor = dci_extents_over(inventory, dci_has_linked_slots, addresses);
     for (const dci_held_extent *extent; (extent = dci_next_extent(&cursor));)
         is_input[extent->form->input] = true;
     inventory->has_stale_links = is_input[false] && is_input[true];
@@ -69,16 +66,20 @@ static dci_held_slot *replace(dci_inventory *inventory, const dci_edge *edge, dc
     dci_held_slot *slot = dci_allocate(sizeof *slot + most * sizeof(dci_held_extent *));
     if (!slot)
         return NULL;
-    *slot =
-        (dci_held_slot){.at = edge->slot,
-                        .value = edge->value,
-                        .shift = edge->shift, .tag_mask = edge->tag_mask, .word = dci_retarget(kind_of(edge), old && !dci_is_left_behind(old->word) ? old->word : 0),
-                        .need = old && dci_is_scratch_slot(old->word) ? old->need : 0,
-                        .need_bytes = old && edge->kind == DCI_NOTE_SCRATCH ? old->need_bytes : 0,
-                        .field = edge->field,
-                        .opened = old ? old->opened : 0,
-                        .is_ref = edge->form && edge->form->role == DCI_ROLE_REF,
-                        .guards = edge->guards, .is_locked = edge->is_locked, .vector_word = edge->vector_word};
+    *slot = (dci_held_slot){
+        .at = edge->slot,
+        .value = edge->value,
+        .shift = edge->shift,
+        .tag_mask = edge->tag_mask,
+        .word = dci_retarget(kind_of(edge), old && !dci_is_left_behind(old->word) ? old->word : 0),
+        .need = old && dci_is_scratch_slot(old->word) ? old->need : 0,
+        .need_bytes = old && edge->kind == DCI_NOTE_SCRATCH ? old->need_bytes : 0,
+        .field = edge->field,
+        .opened = old ? old->opened : 0,
+        .is_ref = edge->form && edge->form->role == DCI_ROLE_REF,
+        .guards = edge->guards,
+        .is_locked = edge->is_locked,
+        .vector_word = edge->vector_word};
     for (; slot->target_count < sure; slot->target_count++)
         slot->targets[slot->target_count] = old->targets[slot->target_count];
     if (target)
@@ -95,7 +96,9 @@ static bool confirm(dci_held_slot *slot, const dci_edge *edge, dci_held_extent *
                     unsigned sure)
 {
     bool is_ref = edge->form && edge->form->role == DCI_ROLE_REF;
-    if (slot->value != edge->value || slot->shift != edge->shift || slot->is_ref != is_ref || !slot->field || slot->tag_mask != edge->tag_mask || dci_retarget(kind_of(edge), slot->word) != slot->word ||
+    if (slot->value != edge->value || slot->shift != edge->shift || slot->is_ref != is_ref ||
+        !slot->field || slot->tag_mask != edge->tag_mask ||
+        dci_retarget(kind_of(edge), slot->word) != slot->word ||
         (target && !is_among(target, slot->targets, slot->target_count)))
         return false;
     for (unsigned i = sure; i < slot->target_count; i++)
@@ -158,7 +161,7 @@ static bool is_held_otherwise(const dci_inventory *inventory, const dci_held_slo
                               bool counted)
 {
     dci_extent_cursor cursor =
-        dci_extents_over(inventory, has_linked_slots, dci_held_addresses(slot));
+        dci_extents_over(inventory, dci_has_linked_slots, dci_held_addresses(slot));
     for (const dci_held_extent *e; (e = dci_next_extent(&cursor));) {
         bool is_spare =
             dci_has_spare_elements(e->form, e->used, e->bytes) && slot->at >= e->start + e->used;
@@ -196,7 +199,7 @@ typedef struct {
 static bool weaken_overlapping(dci_inventory *inventory, const dci_held_extent *unlinked)
 {
     dci_extent_cursor cursor =
-        dci_extents_over(inventory, has_linked_slots, dci_addresses_of(unlinked));
+        dci_extents_over(inventory, dci_has_linked_slots, dci_addresses_of(unlinked));
     for (dci_held_extent *extent; (extent = dci_next_extent(&cursor));) {
         inventory->has_stale_links |=
             extent->form->input != unlinked->form->input && extent->visit != inventory->visit;
@@ -212,7 +215,7 @@ static bool cascade(unlinker *u)
     dci_inventory *inventory = u->inventory;
     while (inventory->weakened.count) {
         dci_held_extent *extent = inventory->weakened.data[--inventory->weakened.count];
-        if (has_linked_slots(extent))
+        if (dci_has_linked_slots(extent))
             doubt_directions(inventory, dci_addresses_of(extent));
         bool is_reached = extent->visit == inventory->visit && extent->opened != inventory->visit;
         if (extent->links && extent->form->may_cycle && (!is_reached || u->suspects.count) &&
@@ -223,7 +226,7 @@ static bool cascade(unlinker *u)
         if (!DCI_PUSH(u->unlinked, extent))
             return false;
         extent->visit = LISTED;
-        if (extent->has_slots && !(cut_slots(inventory, extent, has_linked_slots) &&
+        if (extent->has_slots && !(cut_slots(inventory, extent, dci_has_linked_slots) &&
                                    weaken_overlapping(inventory, extent)))
             return false;
     }
@@ -246,7 +249,7 @@ static bool mark_targets(dci_inventory *inventory, dci_range addresses, dci_held
 
 static bool has_live_slots(const dci_held_extent *extent)
 {
-    return extent->is_marked || (has_linked_slots(extent) && !extent->form->may_cycle);
+    return extent->is_marked || (dci_has_linked_slots(extent) && !extent->form->may_cycle);
 }
 
 static bool cut_cycles(unlinker *u)

@@ -32,6 +32,11 @@ bool dci_is_unlinked(const dci_held_extent *extent)
     return !extent->links && !extent->is_gone;
 }
 
+bool dci_has_linked_slots(const dci_held_extent *extent)
+{
+    return extent->links && extent->has_slots;
+}
+
 dci_extent_cursor dci_extents_over(const dci_inventory *inventory, dci_filter *filter,
                                    dci_range addresses)
 {

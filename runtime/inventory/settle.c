@@ -145,12 +145,21 @@ static bool write_slots(settler *s)
         }
     }
     DCI_FREE(&all);
-    cursor = (dci_ordered_cursor){&inventory->slots, 0, 0};
-    for (const dci_held_slot *slot; done && inventory->catalog->tag_masks.count && (slot = dci_next_held_slot(&cursor, DCI_ROOT_SLOT));) {
-        piece = dci_piece_of(&s->record.layout, slot->at, piece);
-        done = dci_add_tag_mask(table, dci_offset_in(piece, slot->at), slot->tag_mask);
-    }
     return done;
+}
+
+static bool write_tag_masks(settler *s)
+{
+    if (!s->inventory->catalog->tag_masks.count)
+        return true;
+    dci_ordered_cursor cursor = {&s->inventory->slots, 0, 0};
+    const dci_piece *piece = NULL;
+    for (const dci_held_slot *slot; (slot = dci_next_held_slot(&cursor, DCI_ROOT_SLOT));) {
+        piece = dci_piece_of(&s->record.layout, slot->at, piece);
+        if (!dci_add_tag_mask(&s->record.slots, dci_offset_in(piece, slot->at), slot->tag_mask))
+            return false;
+    }
+    return true;
 }
 
 /* A read for each stretch of known bytes in a word. */
@@ -184,7 +193,7 @@ static bool is_root_shared(const dci_inventory *inventory, dci_range root)
 dc_status dci_settle(dci_record *record, dci_inventory *inventory, dci_range root)
 {
     settler s = {.inventory = inventory};
-    bool done = write_layout(&s) && write_slots(&s) && write_reads(&s);
+    bool done = write_layout(&s) && write_slots(&s) && write_tag_masks(&s) && write_reads(&s);
     DCI_FREE(&s.placed);
     DCI_FREE(&s.extents);
     DCI_FREE(&s.pieces);

@@ -142,7 +142,8 @@ static bool add_unlinked_slots(const taker *t)
          dci_next_slot(&at);) {
         while (dci_piece_end(piece) <= at.offset)
             piece++;
-        dci_held_slot model = {.at = dci_source_in(piece, at.offset), .tag_mask = dci_tag_mask_at(&t->record->slots, at.offset),
+        dci_held_slot model = {.at = dci_source_in(piece, at.offset),
+                               .tag_mask = dci_tag_mask_at(&t->record->slots, at.offset),
                                .word = *at.slot & ~(dci_slot)DCI_SLOT_POSITION};
         if (dci_held_slot_at(t->inventory, model.at))
             continue;

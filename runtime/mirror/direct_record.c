@@ -200,7 +200,8 @@ static dc_status replace_kept(dc_mirror *mirror, dci_kept_direct *kept, dci_dire
     return DC_OK;
 }
 
-/* Tags may change while the record stays as it is. */
+/* A guard on a tag holds the value that it had at the listing. That may change while the record
+ * stays as it is, so such a transfer serves only the capture that it was listed for. */
 static bool is_reusable(const dci_direct *direct)
 {
     return direct && !direct->has_tags;
@@ -246,7 +247,7 @@ dc_status dci_start_first_direct(dc_mirror *mirror, const dci_selection *s, dci_
 {
     const bool pins = !mirror->arena.memory && dci_is_worth_pinning_once(&mirror->device.options);
     *direct = NULL;
-    /* Packing must clear the addresses from around the tags. */
+    /* Relocation needs each tagged slot to hold its tag alone, which only packing sees to. */
     return mirror->catalog.tag_masks.count ? DC_OK : start(mirror, s, timing, pins, direct);
 }
 

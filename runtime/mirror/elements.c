@@ -60,7 +60,8 @@ static dc_status transfer(dc_root root, dc_var variable, size_t first, const dc_
     dci_options resolved;
     DCI_TRY(dci_resolve_options(options, &resolved));
     const uintptr_t host = (uintptr_t)root.first;
-    DCI_TRY(dci_check_elements(&resolved, dci_root_name(&root), (dci_range){host, host + root.count * root.size}));
+    DCI_TRY(dci_check_elements(&resolved, dci_root_name(&root),
+                               (dci_range){host, host + root.count * root.size}));
     dc_status status = dci_open_device_at(&device, &resolved, variable.address);
     if (!status)
         status = copy_elements(&device, root, (char *)variable.address + first * root.size, way);

@@ -1,5 +1,6 @@
 /* Keeps a mirror's history for dccheck's audit. Each transfer says which of the host's bytes it has
- * moved. Before an update, all that the device has otherwise than that is a kernel's doing.
+ * moved. Before an update the arena is read back, and any byte that differs from what last
+ * travelled is a kernel's doing.
  *
  * The launches of a CUDA graph move bytes unseen, so a mirror that was captured gets no warnings
  * about its updates. */
@@ -45,7 +46,8 @@ static void keep_changed_bytes(dci_history *history, dci_range addresses, const 
     }
 }
 
-/* A changed pointer is kept as the host would have it, since the host may have done the same. */
+/* If a kernel has changed the pointer or its tag, keeps it as the host would have it. An update
+ * loses nothing if the host has made the same change. */
 static void keep_changed_slot(dc_mirror *mirror, uintptr_t at, const dci_slot_cursor *slot,
                               const char *data)
 {

@@ -31,7 +31,6 @@ static dc_status observe(dci_observer *observer, const dci_observation *seen)
     return DC_OK;
 }
 
-/* The host's data was good when it last travelled, so a fault in it is a change. */
 static dc_status watch(const dc_mirror *mirror, dci_observer *observer)
 {
     dci_request request = dci_host_request(mirror);
@@ -43,7 +42,7 @@ static dc_status watch(const dc_mirror *mirror, dci_observer *observer)
     dci_findings findings;
     dc_status status = dci_walk(&request, &findings);
     dci_findings_free(&findings);
-    return status == DC_ERR_DATA || status == DC_ERR_LIMIT ? DC_ERR_SHAPE : status;
+    return dci_blame_change(status);
 }
 
 /* The transfer is done by now, so a failure only leaves nothing to compare with. */
@@ -70,13 +69,14 @@ dc_status dci_check_host_shape(const dc_mirror *mirror)
     return status;
 }
 
-/* Only a trace can name the member, and it finds the first that is at fault. */
 dc_status dci_check_not_freed(const dc_mirror *mirror, uintptr_t first, const char *text)
 {
     const dci_options *options = &mirror->device.options;
     if (!options->is_audited || !dci_device_address(mirror, first) ||
-        !dci_check_elements(options, text, (dci_range){first, first + 1}))
+        dci_check_elements(options, text, (dci_range){first, first + 1}) == DC_OK)
         return DC_OK;
+    /* If the roots still lead to freed memory, this replaces the message with one that names the
+     * first such member. */
     (void)watch(mirror, NULL);
     return DC_ERR_SHAPE;
 }

@@ -15,9 +15,9 @@ typedef struct dci_pin_state dci_pin_state;
 
 /* What hints.c remembers of the calls so far. */
 typedef struct {
-    unsigned given; /* flags */
+    unsigned given; /* the flags that it has suggested */
     uint64_t layouts, payload_bytes;
-    uint64_t updates, large_transfers; /* since those two last changed */
+    uint64_t updates, large_transfers; /* since `layouts` or `payload_bytes` last changed */
 } dci_hints;
 
 struct dc_mirror {
@@ -160,6 +160,8 @@ void dci_note_pieces(dc_mirror *mirror, const dci_layout *layout, dci_range offs
 void dci_note_new_arena(dc_mirror *mirror);
 /* Before an update sends anything. It waits for the stream. */
 void dci_note_update(dc_mirror *mirror);
+/* At the end of a call: warns of what it has sent, and forgets what was noted only for that call.
+ */
 void dci_audit_call(dc_mirror *mirror, dc_status status);
 
 /* ---- views.c ---- */
@@ -266,11 +268,12 @@ void dci_clear_pointer_variables(dc_mirror *mirror);
 
 /* ---- host_shape.c; these do nothing without DC_CHECK ---- */
 
+/* The first remembers the host's pointers and sizes, and the second refuses any change to them. */
 void dci_keep_host_shape(dc_mirror *mirror);
 dc_status dci_check_host_shape(const dc_mirror *mirror);
-/* Under dccheck, refuses named bytes that start in mirrored memory which has been freed. */
-dc_status dci_check_not_freed(const dc_mirror *mirror, uintptr_t first, const char *text);
 /* Allows another shape, if all that it reaches is in the mirror. */
 dc_status dci_check_host_fits(const dc_mirror *mirror);
+/* Under dccheck, refuses named bytes that start in mirrored memory which has been freed. */
+dc_status dci_check_not_freed(const dc_mirror *mirror, uintptr_t first, const char *text);
 
 #endif

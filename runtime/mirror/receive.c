@@ -192,7 +192,8 @@ static dc_status commit_and_unpack(receiving *r)
     return status;
 }
 
-/* A program's totals are the same when dccheck runs it. */
+/* What the check reads is left out of the mirror's totals, so that DC_CHECK and dccheck don't
+ * change what dc_get_stats says. */
 static dc_status check_counts(receiving *r)
 {
     const __auto_type totals = r->mirror->device.totals;
@@ -205,9 +206,9 @@ static dc_status deliver(receiving *r)
 {
     DCI_TRY(dci_check_host_shape(r->mirror));
     DCI_TRY(compare_all(r));
-    DCI_TRY(dci_check_locks(&r->revision,
-                            r->pointers_differ ||
-                                (r->counts_differ && r->mirror->catalog.has_locked_sizes)));
+    const bool may_have_broken_locks =
+        r->pointers_differ || (r->counts_differ && r->mirror->catalog.has_locked_sizes);
+    DCI_TRY(dci_check_locks(&r->revision, may_have_broken_locks));
     DCI_TRY(revise(r));
     if (r->mirror->device.options.flags & DC_CHECK)
         DCI_TRY(check_counts(r));

@@ -24,7 +24,8 @@ static void fill(const dci_transfer *transfer, dci_range range, char *out)
 {
     const sending *s = (const sending *)transfer;
     const dci_slot_table *table = s->packing.table;
-    const dci_copiers copiers = {transfer->fills_cache ? memcpy : s->copiers.stream, s->copiers.small};
+    const dci_copiers copiers = {transfer->fills_cache ? memcpy : s->copiers.stream,
+                                 s->copiers.small};
     uint64_t data = dci_max(range.from, dci_min(s->table_room, range.to));
     uint64_t padding = dci_max(range.from, dci_min(dci_table_bytes(table), data));
     if (range.from < padding)
@@ -243,7 +244,8 @@ static dc_status fill_arena(dc_mirror *mirror, dci_record *record, dci_arena *ar
                  .spare_room = mirror->pin ? DCI_GATES * sizeof(uint64_t) : 0};
     if (kept->count > FEW_MOVES)
         s.spare_room = dci_round_up(dci_gather_room(kept), DCI_ARENA_ALIGN);
-    /* The table has no room for masks, so the host clears all but the tags. */
+    /* The slot table does not say which bits are tags. So if there are any, packing leaves only the
+     * tag in each slot, and relocation adds the address to that. */
     const bool has_tags = mirror->catalog.tag_masks.count;
     s.packing.filling = has_tags ? DCI_SLOTS_ZEROED : DCI_SLOTS_LATER;
     s.transfer = dci_transfer_of(mirror, (dci_range){0, s.table_room + layout->send_end});

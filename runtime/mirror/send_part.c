@@ -86,7 +86,8 @@ static dc_status send(dc_mirror *mirror, dci_sending *s, dci_arena *arena, dci_t
         *arena = old;
     mirror->device.totals.layouts += s->needs_layout;
     mirror->is_reshaped |= s->reshapes;
-    dci_note_segments(dci_history_of(mirror), s->transfer.segments.data, s->transfer.segments.count, true);
+    dci_note_segments(dci_history_of(mirror), s->transfer.segments.data, s->transfer.segments.count,
+                      true);
     dci_commit_send(s);
     keep_root_value(mirror, s, in_root);
     return DC_OK;

@@ -31,15 +31,19 @@ static dc_status plan_direct(dc_mirror *mirror, dci_range range, bool is_whole, 
         return DC_OK;
     if (!dci_guards_suffice(mirror, dci_overlap(range, record->layout.with_slots)))
         return DC_OK;
-    /* The guards see to the device's side. With DC_PIN, listing them reads the host's slots. */
+    /* Guards check the device's locks, and the host's are checked here. With DC_PIN that must come
+     * first, since the listing reads the host's slots. Without it, the transfer is mostly staged,
+     * and then receive.c checks them. */
     const dci_revision host = {
         .record = record, .host = dci_host_request(mirror), .range = range, .is_whole = is_whole};
     if (mirror->pin)
         DCI_TRY(dci_check_locks(&host, false));
     DCI_TRY(dci_plan_direct(mirror, &selection, timing, direct));
     dc_status status = *direct && !mirror->pin ? dci_check_locks(&host, false) : DC_OK;
-    if (status)
+    if (status) {
         dci_drop_direct(mirror, *direct);
+        *direct = NULL;
+    }
     return status;
 }
 

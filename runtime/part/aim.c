@@ -48,7 +48,8 @@ static dc_status aim(dci_sending *s, dci_held_slot *slot, dci_role role)
     dci_slot word = dci_retarget(
         slot->word, extent ? dci_slot_to((int64_t)dci_held_offset(extent, slot->value)) : 0);
     if (dci_collides(word, slot->tag_mask))
-        return dci_refuse_fault(s->site, DC_ERR_DATA, (dci_fault){DCI_COLLISION_REASON, slot->at, slot->field, 0});
+        return dci_refuse_fault(s->site, DC_ERR_DATA,
+                                (dci_fault){DCI_COLLISION_REASON, slot->at, slot->field, 0});
     slot->stays &= word == slot->word;
     return dci_set_word(inventory, slot, word) ? DC_OK : DCI_NO_MEMORY();
 }

@@ -132,7 +132,10 @@ static dci_verdict take(dci_edge_reader *reader, dci_edge *edge)
 {
     expecter *e = (expecter *)reader;
     const dci_inventory *inventory = e->fetching->site.inventory;
-    if (edge->size_view && dci_has_changed_counts(inventory, (dci_range){edge->slot, edge->slot + edge->bytes}))
+    const bool host_has_resized =
+        edge->size_view &&
+        dci_has_changed_counts(inventory, (dci_range){edge->slot, edge->slot + edge->bytes});
+    if (host_has_resized)
         dci_note_fault(&e->fault, (dci_fault){DCI_HOST_LOCK_REASON, edge->slot, edge->field, 0});
     if (edge->kind != DCI_NOTE_FOLLOWED && edge->kind != DCI_NOTE_UNFOLLOWED)
         return DCI_PASS;
@@ -204,6 +207,7 @@ static bool add_leaf_segment(const dci_site *site, dci_segments *segments, const
     const dci_held_extent *holder = dci_extent_for(site->inventory, slot->at, false);
     uintptr_t base = site->placement.base, expected = dci_slot_value(slot->word, base);
     uintptr_t pointer = base + dci_held_offset(holder, slot->at);
+    /* The gathering kernel reads only aligned pointers, and takes no tag off. */
     bool is_followable = pointer % sizeof(void *) == 0 && !slot->tag_mask;
     return DCI_PUSH(segments, (dci_segment){.device = expected + (l->start - slot->value),
                                             .host = slot->at,
@@ -273,8 +277,7 @@ static dc_status expect(expecter *e)
         dci_check_host(&request, &host);
         dc_status status = dci_read_edges(&e->reader, request);
         DCI_TRY(e->failure);
-        /* The data was good when it last travelled, so a fault in it is a change. */
-        DCI_TRY(status == DC_ERR_DATA || status == DC_ERR_LIMIT ? DC_ERR_SHAPE : status);
+        DCI_TRY(dci_blame_change(status));
         DCI_TRY(dci_refuse_fault(&f->site, DC_ERR_SHAPE, e->fault));
     }
     return list_transfer(e) ? DC_OK : DCI_NO_MEMORY();

@@ -184,8 +184,8 @@ static dc_status resolve_runs(dci_named *named, const dci_site *site, const dci_
     return DC_OK;
 }
 
-/* A pointer or container that is named by itself is visited as that, though a larger span holds it
- * too. */
+/* Naming exactly a resident pointer or container sends its contents. A larger span of the same part
+ * may hold it too, so the openings that may be such a one go first, from the smallest up. */
 static void put_named_pointers_first(dci_openings *openings)
 {
     enum { LARGEST_CONTAINER = 40 }; /* an optional string */

@@ -67,7 +67,8 @@ static dc_status check(checker *c)
     DCI_TRY(dci_gather_slots(&c->transfer, s->site, &c->slots));
     for (size_t i = 0; i < c->slots.count; i++) {
         const dci_held_slot *slot = c->slots.data[i];
-        uintptr_t value = dci_gathered_slot(&c->transfer, i) & ~slot->tag_mask, base = s->site->placement.base;
+        uintptr_t value = dci_gathered_slot(&c->transfer, i) & ~slot->tag_mask,
+                  base = s->site->placement.base;
         /* The send itself looks after a pointer that is as it last travelled. */
         if (value == dci_slot_value(slot->word, base))
             continue;

@@ -58,13 +58,6 @@ static bool show(dci_mover *mover, uintptr_t *address, const dci_shape *shape, c
                                       view) == DCI_YES;
 }
 
-static bool spares(dci_guide *guide, const dci_edge *edge)
-{
-    (void)guide;
-    (void)edge;
-    return true;
-}
-
 void dci_open_outlook(dci_outlook *outlook, const dci_sending *sending)
 {
     *outlook =
@@ -76,7 +69,7 @@ dc_status dci_read_outlook(dci_outlook *outlook, dci_edge_reader *reader, dci_op
     DCI_EACH (opening, openings)
         if (!dci_move_context(&opening->context, &outlook->pool, &outlook->mover))
             return DCI_NO_MEMORY();
-    reader->guide.spares = spares;
+    reader->guide.spares = dci_spares_all;
     reader->guide.openings = openings;
     dci_request request = outlook->sending->site->host;
     request.root_count = 0;

@@ -33,7 +33,7 @@ static dci_held_slot *next_slot(const inquiry *q, dci_ordered_cursor *cursor, ui
     return slot;
 }
 
-/* This and the next give false if there is no memory. */
+/* Notes that some owner needs the target. This and claim_all give false if there is no memory. */
 static bool claim(inquiry *q, const dci_held_slot *slot, const dci_held_extent *target)
 {
     uint64_t *is_needed = dci_table_place(&q->needed, DCI_KEY(slot->at, (uintptr_t)target));
@@ -53,7 +53,8 @@ static bool claim_all(inquiry *q, dci_range addresses)
     return true;
 }
 
-/* Any other count is shown as the host has it, which says nothing about the device. */
+/* Whether the device's value is known for each count of the edge at hand. The outlook shows an
+ * unknown one as the host has it, which says nothing about the device. */
 static bool knows_counts(const inquiry *q)
 {
     for (size_t i = q->reader.own_reads.from; i < q->reader.own_reads.to; i++) {
@@ -79,7 +80,7 @@ static dci_verdict take(dci_edge_reader *reader, dci_edge *edge)
             return i < first_unsure(q->inventory, slot) || claim(q, slot, target) ? DCI_PASS
                                                                                   : DCI_GIVE_UP;
     }
-    /* No target is just what this owner reads, so it may depend on any of them. */
+    /* None of the targets is exactly what this owner reads, so it may depend on any of them. */
     return claim_all(q, dci_slot_addresses(slot->at)) ? DCI_PASS : DCI_GIVE_UP;
 }
 
@@ -90,8 +91,11 @@ static dc_status ask(inquiry *q, const dci_held_extent *table, dci_range rows)
         (dci_range){dci_max(rows.from, table->start), dci_min(rows.to, dci_addresses_of(table).to)};
     if (!form->leads_on || form->size != sizeof(void *) || table->used < table->bytes)
         return claim_all(q, rows) ? DC_OK : DCI_NO_MEMORY();
-    dci_opening opening = {
-        rows.from, (rows.to - rows.from) / form->size, form, table->context, rows, false, false};
+    dci_opening opening = {.at = rows.from,
+                           .count = (rows.to - rows.from) / form->size,
+                           .form = form,
+                           .context = table->context,
+                           .window = rows};
     opening.context.index += (int64_t)((rows.from - table->start) / form->size);
     q->reader = (dci_edge_reader){.take = take};
     dc_status status = dci_read_outlook(&q->outlook, &q->reader, &(dci_openings){&opening, 1, 1});
@@ -101,11 +105,6 @@ static dc_status ask(inquiry *q, const dci_held_extent *table, dci_range rows)
     if (status && status != DC_ERR_MEMORY)
         return claim_all(q, rows) ? DC_OK : DCI_NO_MEMORY();
     return status;
-}
-
-static bool is_holder(const dci_held_extent *extent)
-{
-    return extent->links && extent->has_slots;
 }
 
 static bool cut_unclaimed(inquiry *q, dci_held_slot *slot)
@@ -127,7 +126,7 @@ static dc_status settle_rows(inquiry *q, dci_range rows)
     dci_ordered_cursor cursor = dci_slots_touching(q->inventory, rows);
     for (const dci_held_slot *slot; (slot = next_slot(q, &cursor, rows.to));)
         q->unclaimed += slot->target_count - first_unsure(q->inventory, slot);
-    dci_extent_cursor tables = dci_extents_over(q->inventory, is_holder, rows);
+    dci_extent_cursor tables = dci_extents_over(q->inventory, dci_has_linked_slots, rows);
     for (const dci_held_extent *table; q->unclaimed && (table = dci_next_extent(&tables));)
         if (table->visit != q->inventory->visit)
             DCI_TRY(ask(q, table, rows));
@@ -153,7 +152,8 @@ static bool list_rows(inquiry *q, const dci_held_extents *unlinked, size_t first
     bool done = true;
     for (size_t i = first; i < unlinked->count; i++) {
         const dci_range table = dci_addresses_of(unlinked->data[i]);
-        if (unlinked->data[i]->form->leads_on && dci_extent_over(inventory, is_holder, table))
+        if (unlinked->data[i]->form->leads_on &&
+            dci_extent_over(inventory, dci_has_linked_slots, table))
             done = done && DCI_PUSH(&q->rows, table);
     }
     if (inventory->doubtful.count && sends_changed_counts(q->sending))

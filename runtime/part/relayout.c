@@ -139,9 +139,13 @@ static bool move_in_blocks(const mover *m, int64_t *offset, int64_t shift, bool 
 static dci_slot translate(const mover *m, const dci_held_slot *slot, int64_t target, int64_t shift)
 {
     bool is_scratch = slot && dci_is_scratch_slot(slot->word);
+    /* A kernel may point other slots into scratch too. A shifted one's target says nothing of that.
+     */
+    bool may_be_in_scratch =
+        is_scratch ||
+        (!shift && (!slot || (uint64_t)target > m->site->inventory->space.scratch_start));
     bool moved =
-        ((!shift || is_scratch) && (!slot || is_scratch || (uint64_t)target > m->site->inventory->space.scratch_start) &&
-         move_in_scratch(m, dci_buffer_for(&m->survey, target), &target)) ||
+        (may_be_in_scratch && move_in_scratch(m, dci_buffer_for(&m->survey, target), &target)) ||
         move_in_blocks(m, &target, shift, true);
     return moved ? dci_slot_to(target) : 0;
 }

@@ -225,7 +225,8 @@ static dci_verdict take_pointer(dci_returning *r, dci_edge *edge, const dci_held
     } else if (old && edge->is_locked) {
         return refuse(r, edge, DCI_KERNEL_LOCK_REASON, 0);
     } else if (is_host && edge->shift) {
-        /* It is left behind, so the host keeps what it has. */
+        /* These are bytes of a member that is left behind, and the shift is their number. They are
+         * no pointer, and the host keeps what it has. */
     } else if ((is_host && value) || !translate_value(r, edge, &word)) {
         /* A new one that is not followed may be garbage. */
         return old || edge->kind != DCI_NOTE_UNFOLLOWED ? refuse_value(r, edge, value) : DCI_PASS;
@@ -244,7 +245,8 @@ static dci_verdict take_pointer(dci_returning *r, dci_edge *edge, const dci_held
     return target && (!target->form->input || target->is_new) ? DCI_ENTER : DCI_PASS;
 }
 
-/* Without a tag to go by, bytes stay a slot as long as they hold a pointer of ours. */
+/* If no DC_WHEN could be asked, a union's bytes stay a slot as long as they hold a pointer of ours.
+ */
 static bool is_data(const dci_returning *r, const dci_held_slot *slot, uintptr_t value)
 {
     return !(slot->word & DCI_SLOT_KIND) && value &&
@@ -263,13 +265,17 @@ bool dci_return_by_value(dci_returning *r, const dci_held_slot *slot, uintptr_t 
     dci_edge edge = {
         .slot = slot->at,
         .value = value,
-        .start = value, .tag_mask = slot->tag_mask, .shift = slot->shift,
+        .start = value,
+        .tag_mask = slot->tag_mask,
+        .shift = slot->shift,
         .form = slot->is_ref && value ? inventory_of(r)->catalog->forms.data[DCI_ROLE_REF] : NULL,
         .field = slot->field,
         .kind = DCI_NOTE_UNFOLLOWED,
         .in_union = slot->word & DCI_SLOT_IN_UNION,
         .section = (slot->word & DCI_SLOT_KIND) == DCI_SLOT_SECTION,
-        .guards = slot->guards, .is_locked = slot->is_locked, .vector_word = slot->vector_word};
+        .guards = slot->guards,
+        .is_locked = slot->is_locked,
+        .vector_word = slot->vector_word};
     return take_pointer(r, &edge, slot) != DCI_GIVE_UP;
 }
 
@@ -278,10 +284,12 @@ static bool has_flipped(const dci_edge *edge, const dci_held_slot *old)
     return dci_has_flipped(edge->raw_answer, old ? &old->word : NULL);
 }
 
-/* The host's size is as it last travelled, or else the fetch is refused in any case. */
+/* Refuses a container whose size a kernel has changed. The host's size stands in for the one that
+ * last travelled: if those two differ, the fetch is refused in any case. */
 static dci_verdict take_size(dci_returning *r, const dci_edge *edge)
 {
-    const bool differs = dci_extent_over(inventory_of(r), comes_back, (dci_range){edge->slot, edge->slot + edge->bytes}) &&
+    const dci_range size = {edge->slot, edge->slot + edge->bytes};
+    const bool differs = dci_extent_over(inventory_of(r), comes_back, size) &&
                          memcmp(edge->size_view, (const void *)edge->slot, edge->bytes) != 0;
     return differs ? refuse(r, edge, DCI_KERNEL_LOCK_REASON, 0) : DCI_PASS;
 }

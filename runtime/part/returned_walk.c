@@ -24,13 +24,6 @@ static dci_verdict foresee(dci_edge_reader *reader, const dci_edge *edge)
     return is_old_input(&reader->guide, edge) ? DCI_PASS : DCI_ENTER;
 }
 
-static bool spares_all(dci_guide *guide, const dci_edge *edge)
-{
-    (void)guide;
-    (void)edge;
-    return true;
-}
-
 /* A string is measured in longer and longer stretches, none of which must cause a read. */
 static dci_answer admit(dci_source *source, uintptr_t at, size_t bytes)
 {
@@ -100,10 +93,10 @@ static dc_status check_beside(dci_returning *r, dci_request request, const dci_o
     if (!dci_join_ranges(changed, request.options))
         return DCI_NO_MEMORY();
     dci_close_edge_reader(&r->reader);
-    r->reader =
-        (dci_edge_reader){.guide = {.spares = spares_all, .openings = openings, .changed = changed},
-                          .take = dci_take_returned_count,
-                          .is_deaf = true};
+    r->reader = (dci_edge_reader){
+        .guide = {.spares = dci_spares_all, .openings = openings, .changed = changed},
+        .take = dci_take_returned_count,
+        .is_deaf = true};
     request.scratch_limit = 0;
     return dci_read_edges(&r->reader, request);
 }
@@ -116,7 +109,7 @@ static dc_status walk(dci_returning *r, dci_openings *openings, dci_ranges *coun
     request.root_count = 0;
     request.source = &r->snapshot.source;
     request.goal = DCI_FIND_REACH;
- request.shows_sizes = true;
+    request.shows_sizes = true;
     request.scratch_limit = dci_max(space->bytes - space->scratch_start, 1);
     r->snapshot.source.admit = admit;
     r->reader = (dci_edge_reader){.guide = {.spares = is_old_input, .openings = openings},

@@ -77,8 +77,9 @@ static bool resize(dci_sending *s, keepers *kept)
     }
     DCI_EACH (unaimed, &s->unaimed) {
         dci_held_slot *slot = unaimed->slot;
-        bool is_spare = !slot->is_gone && dci_is_scratch_slot(slot->word) && !slot->has_need &&
-                        slot->vector_word <= DCI_VECTOR_DATA;
+        bool is_vector_end = slot->vector_word > DCI_VECTOR_DATA; /* which aim_ends sets */
+        bool is_spare =
+            !slot->is_gone && dci_is_scratch_slot(slot->word) && !slot->has_need && !is_vector_end;
         kept->has_idle |= is_spare;
         if (is_spare && (slot->need || !slot->stays) && !is_fixed &&
             !give_buffers(s, slot, (dci_range){0}, 0))

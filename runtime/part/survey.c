@@ -21,9 +21,12 @@ static bool note_entered(scout *s, const dci_edge *edge)
     return !has_slots || dci_add_range(&s->survey->entered, offset, offset + edge->used);
 }
 
+/* A 0 takes no entry, since that is what a missing one reads as. False if there is no memory. */
 static bool remember(dci_table *table, uint64_t offset, uint64_t number)
 {
-    uint64_t *entry = number ? dci_table_place(table, DCI_KEY(offset)) : &number;
+    if (!number)
+        return true;
+    uint64_t *entry = dci_table_place(table, DCI_KEY(offset));
     if (entry)
         *entry = number;
     return entry;
@@ -40,7 +43,8 @@ static dci_verdict take(dci_edge_reader *reader, dci_edge *edge)
         return DCI_GIVE_UP;
     if (!at || edge->kind == DCI_NOTE_HOST || edge->kind == DCI_NOTE_UNKNOWN)
         return DCI_ENTER;
-    if (!remember(&survey->shifts, offset, (uint64_t)edge->shift) || !remember(&survey->tag_masks, offset, edge->tag_mask))
+    if (!remember(&survey->shifts, offset, (uint64_t)edge->shift) ||
+        !remember(&survey->tag_masks, offset, edge->tag_mask))
         return DCI_GIVE_UP;
     return dci_held_slot_at(survey->site->inventory, at) ||
                    DCI_PUSH(&survey->slots, (dci_surveyed_slot){offset, NULL})
@@ -125,8 +129,11 @@ static dc_status read_slots(dci_survey *survey)
     DCI_FREE(&words);
     for (size_t i = 0; !status && i < count; i++) {
         const dci_surveyed_slot *s = &survey->slots.data[i];
-        const uint64_t found = dci_table_get(&survey->tag_masks, DCI_KEY(s->offset));
-        survey->tags[i] = survey->values[i] & (found || !s->slot ? found : s->slot->tag_mask);
+        /* The walk's mask comes first, since a kernel may have switched a union's member. */
+        uint64_t tag_mask = dci_table_get(&survey->tag_masks, DCI_KEY(s->offset));
+        if (!tag_mask && s->slot)
+            tag_mask = s->slot->tag_mask;
+        survey->tags[i] = survey->values[i] & tag_mask;
         survey->values[i] ^= survey->tags[i];
     }
     return status;
@@ -288,6 +295,6 @@ void dci_close_survey(dci_survey *survey)
     dci_free(survey->is_needed);
     dci_free(survey->keeps_buffer);
     dci_table_free(&survey->shifts);
- dci_table_free(&survey->tag_masks);
+    dci_table_free(&survey->tag_masks);
     dci_table_free(&survey->shifted_buffers);
 }

@@ -17,7 +17,7 @@ typedef struct {
     /* Sets of offsets: what a walk of the arena has visited, and its unions' pointers in that. */
     dci_ranges entered, active;
     dci_table shifts;          /* by offset: a DC_SECTION's, as the device's counts have it */
-    dci_table tag_masks; /* by offset, as that walk has found them */
+    dci_table tag_masks;       /* by offset, as that walk has found them */
     dci_table shifted_buffers; /* by where the pointer to each leads */
     bool *is_needed;           /* by slot: it lies in something that stays */
     bool *keeps_buffer;        /* by scratch buffer */

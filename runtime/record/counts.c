@@ -163,8 +163,9 @@ bool dci_inherit_reads(dci_contents *contents, const dci_contents *old, dci_side
     return done;
 }
 
-/* For the bytes of one value that differ. An expression reads pointers too, which the slots keep,
- * so those are passed over, all but their tags. `kept` and `given` are the addresses that offset 0 would have. */
+/* Does the action on the bytes of one value that differ, and says whether any do. An expression may
+ * have read a pointer. The slots keep those, so only its tag counts here. `kept` and `given` are
+ * the addresses that offset 0 would have among the record's values and among the given bytes. */
 static bool match_value(const dci_counts *c, dci_range value, uintptr_t kept, uintptr_t given)
 {
     bool differs = false;
@@ -176,7 +177,8 @@ static bool match_value(const dci_counts *c, dci_range value, uintptr_t kept, ui
         unsigned char *ours = (unsigned char *)(kept + at), *theirs = (unsigned char *)(given + at);
         unsigned char bits = *ours ^ *theirs;
         if (has_slot && slots.offset <= at)
-            bits &= (unsigned char)(dci_tag_mask_at(c->slots, slots.offset) >> 8 * (at - slots.offset));
+            bits &=
+                (unsigned char)(dci_tag_mask_at(c->slots, slots.offset) >> 8 * (at - slots.offset));
         if (!bits || !(dci_piece_flags(dci_piece_from(c->layout, at)) & c->moving))
             continue;
         differs = true;
@@ -231,21 +233,22 @@ bool dci_match_counts(const dci_counts *c, dci_range range, const char *bytes)
     return differs;
 }
 
-/* `kept` is the address that offset 0 would have among the record's values. */
+/* Visits the bytes of one value that lie in no slot. `kept` is as in match_value. */
 static bool visit_value(const dci_counts *c, dci_range value, uintptr_t kept,
                         dci_count_visitor *visit, void *state)
 {
     dci_slot_cursor slots = dci_slots_over(c->slots, value.from, value.to);
-    for (uint64_t at = value.from; at < value.to; at = slots.offset < value.to ? dci_slot_end(&slots) : value.to) {
-        if (!dci_next_slot(&slots))
-            slots.offset = value.to;
-        for (uint64_t end; at < slots.offset; at = end) {
+    for (uint64_t at = value.from; at < value.to;) {
+        const bool has_slot = dci_next_slot(&slots);
+        const uint64_t plain_end = has_slot ? slots.offset : value.to;
+        for (uint64_t end; at < plain_end; at = end) {
             const dci_piece *piece = dci_piece_from(c->layout, at);
-            end = dci_min(dci_piece_end(piece), slots.offset);
+            end = dci_min(dci_piece_end(piece), plain_end);
             if (dci_piece_flags(piece) & c->moving &&
                 !visit(state, (dci_range){at, end}, (char *)(kept + at)))
                 return false;
         }
+        at = has_slot ? dci_slot_end(&slots) : value.to;
     }
     return true;
 }

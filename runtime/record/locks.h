@@ -5,7 +5,7 @@
 #include "revision.h"
 
 #define DCI_KERNEL_LOCK_REASON                                                                     \
-    "a kernel has changed a container's size, or a pointer that a destructor will free. Kernels "   \
+    "a kernel has changed a container's size, or a pointer that a destructor will free. Kernels "  \
     "may change only the elements"
 #define DCI_HOST_LOCK_REASON                                                                       \
     "the host has moved, resized or reset it since it last travelled. Send it first"

@@ -49,7 +49,8 @@ static bool list_slots(maker *m, const char *packed)
     return dci_list_slots(&record->slots, &record->layout, &m->bitmap, notes, packed);
 }
 
-/* Only a target that is misaligned in the source can lose its low bits' zeros in the copy. */
+/* Refuses a tagged pointer whose address in the copy would have bits of its mask set. That can
+ * happen only if its target is misaligned in the source. */
 static dc_status check_tags(const maker *m)
 {
     const dci_record *record = m->record;

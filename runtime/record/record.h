@@ -50,6 +50,13 @@ dc_status dci_make_record(dci_record *record, dci_request request, dci_layout_ho
                           void *state);
 void dci_record_free(dci_record *record);
 
+/* The status of a walk over data that was good when it last travelled. A fault in it now means that
+ * one side has changed its shape. */
+static inline dc_status dci_blame_change(dc_status status)
+{
+    return status == DC_ERR_DATA || status == DC_ERR_LIMIT ? DC_ERR_SHAPE : status;
+}
+
 static inline dci_counts dci_counts_of(const dci_record *record, unsigned moving, int action)
 {
     return (dci_counts){&record->contents, &record->layout, &record->slots, moving, action};

@@ -35,8 +35,7 @@ dc_status dci_check_counts(const dci_revision *r)
                            : DCI_NO_MEMORY();
     dci_findings_free(&findings);
     dci_pool_free(&pool);
-    /* The data was good when it was sent, so a kernel has made it what it is. */
-    return status == DC_ERR_DATA || status == DC_ERR_LIMIT ? DC_ERR_SHAPE : status;
+    return dci_blame_change(status);
 }
 
 /* The kernel may also have cut the slot off from the roots. Then the old pointers lead to it. */
@@ -59,7 +58,7 @@ static bool name_in_arena(const dci_revision *r, uintptr_t slot, char name[DCI_N
 
 dc_status dci_refuse_slot(const dci_revision *r, uint64_t offset, bool has_flipped)
 {
- const dci_layout *layout = &r->record->layout;
+    const dci_layout *layout = &r->record->layout;
     uintptr_t host = dci_source_at(layout, offset);
     char name[DCI_NAME_BYTES];
     (void)snprintf(name, sizeof name, "the pointer at host address %p", (void *)host);

@@ -237,7 +237,8 @@ static bool place_unions(side_walk *w)
 
 static dc_status translate(dci_revision *r, const dci_findings *findings, dci_slot_revision *result)
 {
-    *result = (dci_slot_revision){.catalog = r->host.catalog, .layout = r->is_recut ? &r->layout : &r->record->layout,
+    *result = (dci_slot_revision){.catalog = r->host.catalog,
+                                  .layout = r->is_recut ? &r->layout : &r->record->layout,
                                   .table = &r->record->slots,
                                   .options = r->host.options,
                                   .range = r->range,
@@ -265,7 +266,7 @@ static dc_status translate_by_notes(dci_revision *r, side_walk *w, dci_slot_revi
     w->request.note_all = true;
     w->request.starts = &w->starts.tasks;
     dc_status status = dci_walk(&w->request, findings);
-    DCI_TRY(status == DC_ERR_DATA || status == DC_ERR_LIMIT ? DC_ERR_SHAPE : status);
+    DCI_TRY(dci_blame_change(status));
     if (r->copy)
         DCI_FREE(&findings->extents);
     if (!dci_settle_notes(&findings->notes, layout, w->side.base, r->host.options) ||
@@ -370,7 +371,13 @@ dc_status dci_revise_range(dci_revision *r)
 
 dc_status dci_check_raw_ifs(const dci_revision *r)
 {
-    dci_revision all = {.record = r->record, .host = r->host, .copy = r->copy, .placement = r->placement, .range = r->record->layout.with_slots, .is_whole = true};
+    /* A flag may govern any pointer, so this translates them all, and keeps none of the changes. */
+    dci_revision all = {.record = r->record,
+                        .host = r->host,
+                        .copy = r->copy,
+                        .placement = r->placement,
+                        .range = r->record->layout.with_slots,
+                        .is_whole = true};
     dci_slot_revision result;
     dc_status status = by_walk(&all, &result, translate_from_roots);
     if (!status && result.flipped != DCI_NO_FAULT)
@@ -443,7 +450,7 @@ void dci_commit(dci_revision *r)
     DCI_EACH (change, &r->changes) {
         if (!r->is_recut)
             mark_stale(record, change);
-        /* Its tag comes back with the data. */
+        /* This clears the pointer's tag, which the caller then unpacks along with the data. */
         if (change->host)
             memcpy((void *)change->host, &change->value, sizeof change->value);
     }

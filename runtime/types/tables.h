@@ -121,6 +121,20 @@ static inline bool dci_is_by_value(const dci_member *member)
     return member->leading == member->level_count;
 }
 
+/* The first pointer level from `level` on, or the number of levels if there is none. */
+static inline unsigned dci_next_pointer(const dci_member *member, unsigned level)
+{
+    while (level < member->level_count && dci_is_array(member->levels[level].word))
+        level++;
+    return level;
+}
+
+/* Whether no pointer level follows this one. That is the level which a DC_AS_IF gives a type to. */
+static inline bool dci_is_last_pointer(const dci_member *member, unsigned level)
+{
+    return dci_next_pointer(member, level + 1) == member->level_count;
+}
+
 /* Whether what `level` indexes holds a slot, without following any pointer. */
 bool dci_holds_slots(const dci_member *member, unsigned level);
 
