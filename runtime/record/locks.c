@@ -22,7 +22,8 @@ typedef struct {
     atomic_bool differs;
 } sweep;
 
-/* `*hint` is a piece that the slot may point into, or the one before that. */
+/* The pointer that the host had when the slot last travelled. `*hint` is a piece that the slot may
+ * point into, or the one before that. */
 static inline uintptr_t host_value_of(const dci_layout *layout, dci_slot slot,
                                       const dci_piece **hint)
 {
@@ -39,7 +40,8 @@ static inline uintptr_t host_value_of(const dci_layout *layout, dci_slot slot,
     return dci_source_at(layout, target);
 }
 
-/* Without a DC_SECTION, only a vector's ends are of that kind. With one, the trace must decide. */
+/* A vector's end and capacity are shifted slots, as a DC_SECTION's is. So if the catalog has a
+ * DC_SECTION, the slot alone can't tell, and the trace must decide. */
 static bool is_vector_end(const dci_catalog *catalog, const dci_slot *slot)
 {
     return slot && (*slot & DCI_SLOT_KIND) == DCI_SLOT_SECTION && !catalog->has_section;
@@ -122,7 +124,8 @@ static void sweep_part(void *state, size_t part, int thread)
     }
 }
 
-/* A const container does not come back, but its elements may. */
+/* A const container does not come back, but its elements may. So a whole way back also looks at the
+ * structs that are only sent, if any are const. */
 static dc_status sweep_host(const dci_revision *r, bool *differs)
 {
     const dci_range with_slots = r->record->layout.with_slots;

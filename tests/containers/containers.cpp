@@ -240,6 +240,33 @@ TEST(member_that_is_left_behind_may_be_all_that_there_is)
     ASSERT_DEVICE_ZEROS(twin(mirror, all.data()), 3);
 }
 
+static void assert_dumped(dc_root root, dc_dump_format format,
+                          std::initializer_list<const char *> parts)
+{
+    char *text;
+    size_t bytes;
+    FILE *out = open_memstream(&text, &bytes);
+    ASSERT_OK(dc_dump(root, nullptr, format, out));
+    ck_assert_int_eq(fclose(out), 0);
+    defer(free, text);
+    for (const char *part : parts)
+        ck_assert_msg(strstr(text, part), "no \"%s\" in %.2000s", part, text);
+    ck_assert_msg(!strstr(text, ".data"), "%.2000s", text);
+}
+
+HOST_TEST(dump_calls_containers_by_their_members)
+{
+    Shelf s;
+    fill(s);
+    /* The last three lines are all of vectors of int. */
+    assert_dumped(dc::root(s), DC_DUMP_TEXT,
+                  {"  72          1          0  both       Shelf.rows\n",
+                   "1208          2          1  both       Shelf.rows[]\n",
+                   "  32          2          0  both       Item.values\n",
+                   "   8          1          0  both       Shelf.maybe\n"});
+    assert_dumped(dc::root(s), DC_DUMP_DOT, {"\"maybe\"", "\"[1].values\"", "\"[2]\""});
+}
+
 HOST_TEST(malloc_flags_refuse_a_destructor_unless_it_is_left_behind)
 {
     dc_options options = {};
