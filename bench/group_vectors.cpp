@@ -3,7 +3,6 @@
 #include "vectors.dc.h"
 
 #include <algorithm>
-#include <cstring>
 
 extern "C" {
 #include "groups.h"
@@ -15,12 +14,36 @@ namespace
 
 using Rows = std::vector<std::vector<float>>;
 
+/* A vector as a copy has it. */
+struct Words {
+    const float *data, *end, *capacity;
+};
+
 struct Copying {
-    const Rows &rows;
+    Rows &rows;
     dc_root root;
     dc_options options;
     dc_mirror *mirror;
+    float mark; /* that each row starts with on the device */
 };
+
+void mark_rows(Rows &rows, float mark)
+{
+    for (auto &row : rows)
+        row[0] = mark;
+}
+
+/* Each run has new values, so that a stale copy can't pass. */
+void change_rows(void *state)
+{
+    auto *c = static_cast<Copying *>(state);
+    mark_rows(c->rows, ++c->mark);
+}
+
+void spoil_rows(void *state)
+{
+    mark_rows(static_cast<Copying *>(state)->rows, -1);
+}
 
 void to_device(void *state)
 {
@@ -33,25 +56,40 @@ void to_host(void *state)
     check_dc(dc_to_host(static_cast<Copying *>(state)->mirror), "dc_to_host");
 }
 
-bool has_rows(const Cable *cables, const Rows &rows)
+template <class T> std::vector<T> fetch(const void *from, size_t count)
 {
-    return std::equal(rows.begin(), rows.end(), cables, [](const auto &row, const Cable &cable) {
-        return std::equal(row.begin(), row.end(), cable.values, cable.values + cable.count);
-    });
+    std::vector<T> values(count);
+    settings.device->fetch(values.data(), from, count * sizeof(T));
+    return values;
 }
 
+std::vector<Words> rows_on_device(const Copying &c)
+{
+    const void *root = dc_device_ptr(c.mirror);
+    if (c.root.count == 1)
+        return fetch<Words>(fetch<Words>(root, 1)[0].data, c.rows.size());
+    std::vector<Words> rows;
+    rows.reserve(c.rows.size());
+    for (const Cable &cable : fetch<Cable>(root, c.rows.size()))
+        rows.push_back({cable.values, cable.values + cable.count, cable.values + cable.count});
+    return rows;
+}
+
+/* dc_from_device would be shorter, but its buffers would push the timed call's out of the cache. */
 void check_copy(void *state)
 {
     const auto *c = static_cast<Copying *>(state);
-    dc_root root = c->root;
-    root.first = dc_device_ptr(c->mirror);
-    dc_graph *graph;
-    check_dc(dc_from_device(root, &c->options, &graph), "dc_from_device");
-    const void *copy = dc_graph_root(graph);
-    if (root.count == 1 ? *static_cast<const Rows *>(copy) != c->rows
-                        : !has_rows(static_cast<const Cable *>(copy), c->rows))
-        fail("the rows on the device differ from the host's");
-    dc_graph_free(graph);
+    const std::vector<Words> copies = rows_on_device(*c);
+    const auto [low, high] = std::minmax_element(copies.begin(), copies.end(),
+                                                 [](Words a, Words b) { return a.data < b.data; });
+    const std::vector<float> values = fetch<float>(low->data, high->end - low->data);
+    for (size_t i = 0; i < copies.size(); i++) {
+        const float *first = values.data() + (copies[i].data - low->data);
+        if (size_t(copies[i].end - copies[i].data) != c->rows[i].size() ||
+            copies[i].capacity != copies[i].end || *first != c->mark ||
+            !std::equal(c->rows[i].begin(), c->rows[i].end(), first))
+            fail("row %zu differs between the host and the device", i);
+    }
 }
 
 void check_and_release(void *state)
@@ -67,8 +105,8 @@ struct Times {
 Times time_both_ways(const Workload &workload, Copying c, const char *there, const char *back)
 {
     const unsigned flags = TRIAL_WARM_UP | TRIAL_PHASES;
-    const Trial sending{there, nullptr, to_device, check_and_release, &c, flags};
-    const Trial returning{back, nullptr, to_host, check_copy, &c, flags};
+    const Trial sending{there, change_rows, to_device, check_and_release, &c, flags};
+    const Trial returning{back, spoil_rows, to_host, check_copy, &c, flags};
     Times times;
     times.there = measure(&workload, &sending);
     to_device(&c);
@@ -96,9 +134,9 @@ void run_vectors(void)
         options.backend = settings.device->backend;
         options.threads = threads;
         const Times in_c = time_both_ways(
-            workload, {rows, DC_ROOT(Cable, cables.data(), cables.size()), options, nullptr},
+            workload, {rows, DC_ROOT(Cable, cables.data(), cables.size()), options, nullptr, 0},
             "dc_to_device, C structs", "dc_to_host, C structs");
-        const Times in_cpp = time_both_ways(workload, {rows, dc::root(rows), options, nullptr},
+        const Times in_cpp = time_both_ways(workload, {rows, dc::root(rows), options, nullptr, 0},
                                             "dc_to_device, vectors", "dc_to_host, vectors");
         report_value(in_c.there, NO_TARGET);
         report_ratio(in_cpp.there, &in_c.there, 1.2);
