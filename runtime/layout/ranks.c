@@ -13,7 +13,7 @@ typedef struct dci_stretch {
 
 typedef struct {
     const dci_ranks *ranks;
-    const dci_layout *layout;
+    const dci_zone *zone;
 } ranking;
 
 static inline uint64_t bit_of(uintptr_t address)
@@ -47,7 +47,7 @@ static void fill_group(void *state, size_t group, int thread)
 {
     (void)thread;
     const dci_ranks *ranks = ((const ranking *)state)->ranks;
-    const dci_zone *zone = ((const ranking *)state)->layout->zones;
+    const dci_zone *zone = ((const ranking *)state)->zone;
     const size_t first = group * GROUP_STRETCHES;
     const uintptr_t start = ranks->start + first * STRETCH_BYTES;
     const dci_piece *piece = dci_search_zone(zone, start);
@@ -57,25 +57,24 @@ static void fill_group(void *state, size_t group, int thread)
                              ranks->start + (i + 1) * STRETCH_BYTES);
 }
 
-bool dci_make_ranks(dci_ranks *ranks, const dci_layout *layout, const dci_options *options)
+/* Blocks without slots are rows, which differ in size. */
+bool dci_suits_ranks(const dci_zone *zone)
 {
-    const dci_zone *zone = layout->zones;
-    *ranks = (dci_ranks){0};
-    /* Blocks without slots are rows, to which pointers mostly lead in order. */
-    if (!(options->fast_paths & DCI_FAST_RANKS) || !layout->zone_count ||
-        zone->count < LEAST_PIECES || !(dci_piece_flags(zone->pieces) & DCI_HOLDS_SLOTS))
-        return true;
+    return zone->count >= LEAST_PIECES && dci_piece_flags(zone->pieces) & DCI_HOLDS_SLOTS &&
+           (zone->pieces[zone->count - 1].source - zone->pieces->source) / MOST_BYTES_EACH <=
+               zone->count;
+}
+
+bool dci_make_ranks(dci_ranks *ranks, const dci_zone *zone, int threads)
+{
     const uintptr_t start = zone->pieces->source / STRETCH_BYTES * STRETCH_BYTES;
-    const uint64_t bytes = zone->pieces[zone->count - 1].source - start;
-    if (bytes / MOST_BYTES_EACH > zone->count)
-        return true;
-    const size_t count = bytes / STRETCH_BYTES + 1;
+    const size_t count = (zone->pieces[zone->count - 1].source - start) / STRETCH_BYTES + 1;
     stretch *stretches = dci_allocate(count * sizeof *stretches);
     if (!stretches)
         return false;
     *ranks = (dci_ranks){start, stretches, count};
-    dci_parallel(options->threads, dci_divide_up(count, GROUP_STRETCHES), fill_group,
-                 &(ranking){ranks, layout});
+    dci_parallel(threads, dci_divide_up(count, GROUP_STRETCHES), fill_group,
+                 &(ranking){ranks, zone});
     return true;
 }
 

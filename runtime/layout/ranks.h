@@ -16,8 +16,10 @@ typedef struct {
     size_t count;
 } dci_ranks;
 
-/* They stay empty unless the largest zone suits them. False if there is no memory. */
-bool dci_make_ranks(dci_ranks *ranks, const dci_layout *layout, const dci_options *options);
+/* Whether the zone has many nodes, and they lie close together. */
+bool dci_suits_ranks(const dci_zone *zone);
+/* For such a zone. False if there is no memory. */
+bool dci_make_ranks(dci_ranks *ranks, const dci_zone *zone, int threads);
 void dci_ranks_free(dci_ranks *ranks);
 /* As dci_translate_all, for the values that have a bit, which it sets to 0. False if others remain
  * that are not 0. */

@@ -111,19 +111,21 @@ static void fill_group(void *state, size_t group, int thread)
 static bool list(lister *l, size_t tile_count)
 {
     dci_slot_table *table = l->table;
-    if (!count_notes(l))
+    if (!count_notes(l) || !dci_prepare_translator(&l->translator))
         return false;
     dci_over_bitmap(l->bitmap, count_bits, l);
-    size_t count = 0;
-    for (size_t tile = 0; tile < tile_count; tile++)
+    size_t count = 0, used = 0; /* the tiles from there on have no slots */
+    for (size_t tile = 0; tile < tile_count; tile++) {
         count += l->counts[tile];
+        used = l->counts[tile] ? tile + 1 : used;
+    }
     if (!dci_slot_table_init(table, l->layout->bytes, count))
         return false;
     table->tiles[0] = 0;
     for (size_t tile = 0; tile < tile_count; tile++)
         table->tiles[tile + 1] = table->tiles[tile] + l->counts[tile];
     dci_parallel(dci_threads_for(l->bitmap->request->options->threads, count, PARALLEL_SLOTS),
-                 dci_divide_up(tile_count, GROUP_TILES), fill_group, l);
+                 dci_divide_up(used, GROUP_TILES), fill_group, l);
     table->pointers = l->pointers;
     table->has_only_words = !l->notes->count;
     DCI_EACH (note, l->notes)
@@ -152,9 +154,7 @@ bool dci_list_slots(dci_slot_table *table, const dci_layout *layout, dci_slot_bi
                 notes,
                 {layout, bitmap, packed, {0}},
                 .counts = dci_allocate_zeroed(tile_count * sizeof *l.counts)};
-    bool listed = l.counts &&
-                  dci_make_ranks(&l.translator.ranks, layout, bitmap->request->options) &&
-                  list(&l, tile_count);
+    bool listed = l.counts && list(&l, tile_count);
     dci_ranks_free(&l.translator.ranks);
     dci_free(l.counts);
     return listed;

@@ -73,7 +73,7 @@ static void settle_unusual(const dci_translator *t, entries *e, size_t word, uin
         const uint64_t offset = word * DCI_BITMAP_WORD_BYTES + bit * sizeof(void *);
         const size_t i = e->count - dci_count_bits(listed >> bit);
         e->values[i] = 0;
-        e->slots[i] |= hosts >> bit & 1 ? DCI_SLOT_HOST : translate_lone_end(t, offset);
+        e->slots[i] = (offset & DCI_SLOT_POSITION) | (hosts >> bit & 1 ? DCI_SLOT_HOST : translate_lone_end(t, offset));
     }
 }
 
@@ -85,7 +85,7 @@ static inline __attribute__((always_inline)) void read_entries(const dci_transla
     const dci_piece *last = dci_pieces_end(t->layout);
     uintptr_t base = (uintptr_t)t->packed; /* where offset 0 would be read */
     uint64_t piece_end = t->packed ? UINT64_MAX : 0, vectors = 0;
-    size_t count = 0;
+    size_t count = e->count = 0;
     for (size_t word = tile * DCI_TILE_WORDS; word < (tile + 1) * DCI_TILE_WORDS; word++) {
         const uint64_t start = word * DCI_BITMAP_WORD_BYTES;
         uint64_t listed =
@@ -211,6 +211,33 @@ translate_in_order(const dci_translator *t, size_t tile, dci_slot *out, const dc
 }
 
 /* ---- For list.c ---- */
+
+/* Ranks take a pass over the pieces, which pays only if pointers leap about. One tile is asked. */
+static bool are_scattered(const dci_translator *t, const dci_zone *zone)
+{
+    enum { NEAR = 1024 };
+    entries e;
+    read_entries(t, zone->pieces[zone->count / 2].offset >> DCI_TILE_BITS, &e, false);
+    size_t pointers = 0, leaps = 0;
+    uintptr_t before = 0;
+    for (size_t i = 0; i < e.count; i++) {
+        if (!e.values[i])
+            continue;
+        pointers++;
+        leaps += e.values[i] - before > NEAR;
+        before = e.values[i];
+    }
+    return !pointers || 4 * leaps > pointers;
+}
+
+bool dci_prepare_translator(dci_translator *t)
+{
+    const dci_options *options = t->bitmap->request->options;
+    const dci_zone *zone = t->layout->zones;
+    const bool pays = options->fast_paths & DCI_FAST_RANKS && t->bitmap->followed &&
+                      dci_suits_ranks(zone) && are_scattered(t, zone);
+    return !pays || dci_make_ranks(&t->ranks, zone, options->threads);
+}
 
 uint64_t dci_translate_tile(const dci_translator *t, size_t tile, dci_slot *out,
                             const dci_piece **next)

@@ -18,6 +18,8 @@ static inline uint64_t dci_load_word(const _Atomic uint64_t *words, size_t word)
     return words ? atomic_load_explicit(&words[word], memory_order_relaxed) : 0;
 }
 
+/* Makes the ranks if they will pay. The caller frees them. False if there is no memory. */
+bool dci_prepare_translator(dci_translator *t);
 /* Writes the slots that the bitmap has in this tile, and gives how many of them are not NULL.
  * `*next` is a guess at the piece that the first leads to, and becomes one for the next tile. It
  * becomes NULL, and stays so, once the pointers turn out to be in no order. */

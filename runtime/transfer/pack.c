@@ -9,7 +9,12 @@
 #include "base/parallel.h"
 #include "base/phase.h"
 
-enum { PARALLEL_BYTES = 1 << 20, PART_BYTES = 8 * DCI_TILE_BYTES, LARGE_PIECE = 1024 };
+enum {
+    PARALLEL_BYTES = 1 << 20,
+    PART_BYTES = 8 * DCI_TILE_BYTES,
+    LARGE_PIECE = 1024,
+    PIECES_AHEAD = 48
+};
 
 static const char zeros[DCI_TILE_BYTES];
 
@@ -68,24 +73,39 @@ void dci_write_slots(const dci_packing *packing, dci_range range, char *out)
     write_slots(packing, dci_slots_over(packing->table, range.from, range.to), range, out);
 }
 
+/* Copies pieces as long as they end by `to`, and stops at `last` at the latest. `base` is where
+ * offset 0 would go. This loop is most of the time of a copy of short rows. */
+static __attribute__((noinline)) const dci_piece *copy_whole(const dci_piece *piece,
+                                                             const dci_piece *last, uint64_t to,
+                                                             uintptr_t base, unsigned moving,
+                                                             dci_copier *copy)
+{
+    enum { LINE = 64 };
+    for (; piece < last && dci_piece_end(piece) <= to; piece++) {
+        dci_read_ahead(piece);
+        __builtin_prefetch((const void *)piece[PIECES_AHEAD].source);
+        __builtin_prefetch((const void *)(piece[PIECES_AHEAD].source + LINE));
+        if (dci_piece_flags(piece) & moving)
+            copy((void *)(base + piece->offset), (const void *)piece->source,
+                 dci_piece_bytes(piece));
+    }
+    return piece;
+}
+
 /* Copies the pieces from `piece` on into zeros at `out`. Gives the first that ends after `to`. */
 static const dci_piece *assemble(const dci_packing *packing, dci_copier *copy,
                                  const dci_piece *piece, uint64_t from, uint64_t to, char *out)
 {
-    enum { AHEAD = 48, LINE = 64 };
     const dci_piece *last = dci_pieces_end(packing->layout);
     const unsigned moving = packing->moving;
-    for (; piece < last && piece->offset < to; piece++) {
-        dci_read_ahead(piece);
-        if (piece + AHEAD < last) {
-            __builtin_prefetch((const void *)piece[AHEAD].source);
-            __builtin_prefetch((const void *)(piece[AHEAD].source + LINE));
-        }
+    while (piece < last && piece->offset < to) {
         uint64_t start = dci_max(piece->offset, from), end = dci_min(dci_piece_end(piece), to);
         if (dci_piece_flags(piece) & moving)
             copy(out + (start - from), (const void *)dci_source_in(piece, start), end - start);
         if (dci_piece_end(piece) > to)
             break;
+        if (last - ++piece > PIECES_AHEAD)
+            piece = copy_whole(piece, last - PIECES_AHEAD, to, (uintptr_t)out - from, moving, copy);
     }
     return piece;
 }
