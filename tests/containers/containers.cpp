@@ -202,6 +202,30 @@ HOST_TEST(converts_an_image)
     ck_assert(later.inner[0].extra == std::vector<long>{3} && later.inner[0].weights.empty());
 }
 
+static dc_status narrow(Readings &readings)
+{
+    void *image;
+    size_t bytes;
+    ASSERT_OK(dc_serialize(dc::root(readings), nullptr, &image, &bytes));
+    dc_options options = {};
+    options.flags = DC_CONVERT;
+    dc_graph *graph;
+    const dc_status status =
+        dc_deserialize(defer(free, image), bytes, dc::type<NarrowReadings>(), &options, &graph);
+    dc_graph_free(graph);
+    return status;
+}
+
+HOST_TEST(conversion_names_the_container_whose_value_does_not_fit)
+{
+    Readings readings{{1}, {1}, 0.1};
+    ASSERT_FAILS(narrow(readings), DC_ERR_SCHEMA, "NarrowReadings.least was f64");
+    readings.least.reset();
+    ASSERT_OK(narrow(readings));
+    readings.second[0] = 0.1;
+    ASSERT_FAILS(narrow(readings), DC_ERR_SCHEMA, "NarrowReadings.second was f64");
+}
+
 /* Some of the vectors lie across the edges of tiles. */
 TEST_EACH(many_rows, modes)
 {

@@ -103,6 +103,16 @@ struct LaterCrate {
     std::string label;
 };
 
+struct Readings {
+    std::vector<double> first, second;
+    std::optional<double> least;
+};
+
+struct NarrowReadings {
+    std::vector<float> first, second;
+    std::optional<float> least;
+};
+
 struct Workshop {
     std::vector<int> work DC_SCRATCH;
     std::vector<int> inbox;
@@ -116,5 +126,7 @@ struct Tiny {
 using Rows = std::vector<std::vector<int>>;
 DC_GENERATE(Rows);
 DC_GENERATE(Crate);
+DC_GENERATE(Readings);
+DC_GENERATE(NarrowReadings);
 
 #endif

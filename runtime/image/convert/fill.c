@@ -142,7 +142,7 @@ static void convert_values(const filler *f, const dci_plan *plan, columns c)
         copy_bytes(c, plan->old_size);
     else if (plan->kind == DCI_PLAN_NUMBER)
         convert_numbers(f, plan, c);
-    else if (plan->to->container == DC_CONTAINER_OPTIONAL && plan->matches.count == 2)
+    else if (plan->to && plan->to->container == DC_CONTAINER_OPTIONAL && plan->matches.count == 2)
         convert_optionals(f, plan, c);
     else
         convert_members(f, plan, c);
