@@ -22,7 +22,10 @@ test('installed', find_program('installed'), kwargs: installed_settings)
 test('raytrace with CMake', find_program('installed'), is_parallel: false,
   kwargs: installed_settings + {'env': {'ONLY': 'raytrace'}, 'suite': 'slow'})
 
-test('from-source', find_program('from-source'),
-  args: [meson.project_source_root(), get_option('libclang_prefix'), dcgen.full_path()],
-  depends: dcgen,
-  kwargs: consumer_settings)
+# Each case of these compiles all of deepcopy again.
+foreach cases, suite : {'subproject': 'consumer', 'install': 'slow'}
+  test('from-source-' + cases, find_program('from-source'),
+    args: [meson.project_source_root(), get_option('libclang_prefix'), dcgen.full_path()],
+    depends: dcgen,
+    kwargs: consumer_settings + {'env': {'ONLY': cases}, 'suite': suite})
+endforeach

@@ -6,4 +6,4 @@ fault = executable('fault',
 foreach backend, settings : long_backends
   test('fault-' + backend, fault, kwargs: settings)
 endforeach
-test('fault-queued', fault, kwargs: queued_settings)
+test('fault-queued', fault, kwargs: long_queued_settings)

@@ -55,6 +55,6 @@ foreach backend, settings : long_backends
     kwargs: settings + {'env': settings['env'] + small_cases_env})
 endforeach
 test('shapes-queued', shapes,
-  kwargs: queued_settings + {'env': queued_settings['env'] + small_cases_env})
+  kwargs: long_queued_settings + {'env': queued_settings['env'] + small_cases_env})
 
 subdir('parts')

@@ -34,8 +34,9 @@ queued_settings = tap_settings + {
 under_asan = get_option('b_sanitize').contains('address')
 # For programs of many small cases. Under ASan, a fork takes far longer than such a case does.
 small_cases_env = under_asan ? ['CK_FORK=no'] : []
-# For long programs that also run queued, which meets most of the same paths. Under ASan, their
-# plain run on the host is left to the slow suite.
+# A long program's queued run meets most of the same paths as its plain run on the host. So the
+# queued one runs under ASan and the plain one elsewhere, and the other is left to the slow suite.
+long_queued_settings = queued_settings + (under_asan ? {} : {'suite': 'slow'})
 long_backends = test_backends + {
   'host': test_backends['host'] + (under_asan ? {'suite': 'slow'} : {}),
 }
