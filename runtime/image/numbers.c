@@ -229,7 +229,7 @@ static bool is_any_negative(const int64_t *values, size_t count)
     return all < 0;
 }
 
-static bool read_column(dci_column c, size_t count, stopover *s)
+static bool read_column(dci_number_column c, size_t count, stopover *s)
 {
     switch (case_of(c.format)) {
     case CASE(DCI_SIGNED, 8):
@@ -266,7 +266,7 @@ static bool read_column(dci_column c, size_t count, stopover *s)
     }                                                                                              \
     return all_fit
 
-static bool write_integers(dci_column c, size_t count, const int64_t *values)
+static bool write_integers(dci_number_column c, size_t count, const int64_t *values)
 {
     const int64_t in_float = (int64_t)1 << FLT_MANT_DIG, in_double = (int64_t)1 << DBL_MANT_DIG;
     bool all_fit = true;
@@ -298,7 +298,7 @@ static bool write_integers(dci_column c, size_t count, const int64_t *values)
     }
 }
 
-static bool write_reals(dci_column c, size_t count, stopover *s)
+static bool write_reals(dci_number_column c, size_t count, stopover *s)
 {
     bool all_fit = true;
     switch (case_of(c.format)) {
@@ -319,7 +319,7 @@ static bool write_reals(dci_column c, size_t count, stopover *s)
     return c.format->kind != DCI_FLOATING && write_integers(c, count, s->integers);
 }
 
-bool dci_convert_quickly(dci_column from, dci_column to, size_t count)
+bool dci_convert_quickly(dci_number_column from, dci_number_column to, size_t count)
 {
     stopover s;
     if (!read_column(from, count, &s))

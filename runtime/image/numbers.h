@@ -40,12 +40,12 @@ typedef struct {
     const dci_number_format *format;
     char *first;
     size_t stride;
-} dci_column;
+} dci_number_column;
 
 enum { DCI_QUICK_NUMBERS = 512 };
 
 /* The fast path, for the types that C has everywhere, and up to DCI_QUICK_NUMBERS at a time. False
  * if it is not sure of every number; the caller then converts them all one by one. */
-bool dci_convert_quickly(dci_column from, dci_column to, size_t count);
+bool dci_convert_quickly(dci_number_column from, dci_number_column to, size_t count);
 
 #endif

@@ -60,12 +60,12 @@ typedef struct {
     uint64_t opened;        /* and the latest that named it */
     dci_vector_word vector_word;
     bool is_new, is_gone, is_ref;
-    bool guards;       /* its member says DC_RESIDENT of this very pointer */
-    bool is_locked;    /* see dci_is_locked */
-    bool stays;        /* the send under way leaves the device's value alone */
-    bool awaits_count; /* it was named and not NULL, but lay past its count */
-    bool has_need;     /* that send has found it to need scratch */
-    unsigned sure;     /* the first so many targets were found by that walk */
+    bool says_resident; /* its member says DC_RESIDENT of this very pointer */
+    bool is_locked;     /* see dci_is_locked */
+    bool stays;         /* the send under way leaves the device's value alone */
+    bool awaits_count;  /* it was named and not NULL, but lay past its count */
+    bool has_need;      /* that send has found it to need scratch */
+    unsigned sure;      /* the first so many targets were found by that walk */
     unsigned target_count;
     dci_held_extent *targets[]; /* more than one if the slot is read in several ways */
 } dci_held_slot;

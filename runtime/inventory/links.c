@@ -77,7 +77,7 @@ static dci_held_slot *replace(dci_inventory *inventory, const dci_edge *edge, dc
         .field = edge->field,
         .opened = old ? old->opened : 0,
         .is_ref = edge->form && edge->form->role == DCI_ROLE_REF,
-        .guards = edge->guards,
+        .says_resident = edge->says_resident,
         .is_locked = edge->is_locked,
         .vector_word = edge->vector_word};
     for (; slot->target_count < sure; slot->target_count++)
@@ -120,9 +120,9 @@ dci_held_slot *dci_link_slot(dci_inventory *inventory, const dci_edge *edge,
     dci_held_slot *old = dci_held_slot_at(inventory, edge->slot), *slot = old;
     bool is_again = old && old->visit == inventory->visit;
     bool is_scratch = edge->kind == DCI_NOTE_SCRATCH;
-    bool stays =
-        old && (!is_again || old->stays) &&
-        (is_scratch ? dci_is_scratch_slot(old->word) : edge->guards && old->value == edge->value);
+    bool stays = old && (!is_again || old->stays) &&
+                 (is_scratch ? dci_is_scratch_slot(old->word)
+                             : edge->says_resident && old->value == edge->value);
     unsigned sure = is_again ? old->sure : 0;
     /* Of several readings, one that follows the pointer wins, and DC_HOST loses. */
     bool adds_nothing = is_again && (target ? is_among(target, old->targets, sure)

@@ -111,7 +111,7 @@ static dc_status list_staying(dc_mirror *mirror, dci_range range, dci_ranges *st
     uintptr_t from = dci_source_at(layout, range.from), to = from + (range.to - range.from);
     dci_ordered_cursor cursor = dci_slots_touching(site.inventory, (dci_range){from, to});
     for (const dci_held_slot *slot; (slot = dci_next_held_slot(&cursor, to));)
-        if (slot->guards && slot->value == dci_host_pointer(slot) &&
+        if (slot->says_resident && slot->value == dci_host_pointer(slot) &&
             !dci_has_changed_tag(site.inventory, slot) &&
             !DCI_PUSH(staying, dci_slot_addresses(range.from + (slot->at - from))))
             return DCI_NO_MEMORY();

@@ -100,7 +100,7 @@ static dc_status list_range(dci_sending *s, dci_range range)
                 (dci_fault){"the part overwrites this pointer, but does not reach it as one. If "
                             "its memory was freed or is unlinked, first send the pointer to that",
                             slot->at, slot->field, 0});
-        if (is_met ? !slot->stays : !slot->guards && !dci_is_scratch_slot(slot->word))
+        if (is_met ? !slot->stays : !slot->says_resident && !dci_is_scratch_slot(slot->word))
             continue;
         if (!dci_add_held_segments(&s->transfer.segments, s->site,
                                    (dci_range){range.from, slot->at}))

@@ -26,7 +26,7 @@ static bool list_slots(checker *c, dci_range addresses)
     for (dci_held_slot *slot; (slot = dci_next_held_slot(&cursor, addresses.to));) {
         bool is_sent = slot->visit == inventory->visit && !slot->stays;
         bool is_likely =
-            slot->guards ? c->drops_resident : slot->field && is_reference(slot->field);
+            slot->says_resident ? c->drops_resident : slot->field && is_reference(slot->field);
         if (is_likely && !is_sent && !(slot->word & (DCI_SLOT_KIND | DCI_SLOT_IN_UNION)) &&
             dci_extent_at(inventory, dci_remains, slot->at) && !DCI_PUSH(&c->slots, slot))
             return false;

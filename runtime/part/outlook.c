@@ -19,7 +19,7 @@ static dci_answer see(dci_source *source, uintptr_t at, size_t bytes, const char
     const dci_range addresses = {at, at + bytes};
     char *out = dci_pool_take_zeroed(&o->pool, bytes);
     if (!out)
-        return dci_refuse(source, DC_ERR_MEMORY, "can't be read: out of host memory");
+        return dci_refuse_for_memory(source);
     const bool is_on_host = bytes && is_readable(o, addresses);
     if (is_on_host)
         memcpy(out, (const void *)at, bytes);

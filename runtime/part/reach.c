@@ -14,7 +14,7 @@ static bool is_fixed(const dci_sending *s)
 
 static bool holds_back(const dci_sending *s, const dci_edge *edge, bool names_pointer)
 {
-    return edge->guards ? !names_pointer : s->reader.guide.is_last;
+    return edge->says_resident ? !names_pointer : s->reader.guide.is_last;
 }
 
 static bool is_resident(const dci_held_extent *extent)
@@ -169,7 +169,7 @@ static dci_held_extent *hold_resident(dci_sending *s, dci_edge *edge, const dci_
 static bool note_replaced(dci_sending *s, const dci_edge *edge, const dci_held_slot *old)
 {
     const dci_held_extent *before = resident_target(old);
-    if (!before || !edge->guards || !edge->value ||
+    if (!before || !edge->says_resident || !edge->value ||
         (!(before->travel & DCI_ANY_BACK) && (before->form->input || before->form->plain)))
         return true;
     dci_fault fault = {DCI_REPLACED_REASON, edge->slot, edge->field, 0};

@@ -273,7 +273,7 @@ bool dci_return_by_value(dci_returning *r, const dci_held_slot *slot, uintptr_t 
         .kind = DCI_NOTE_UNFOLLOWED,
         .in_union = slot->word & DCI_SLOT_IN_UNION,
         .section = (slot->word & DCI_SLOT_KIND) == DCI_SLOT_SECTION,
-        .guards = slot->guards,
+        .says_resident = slot->says_resident,
         .is_locked = slot->is_locked,
         .vector_word = slot->vector_word};
     return take_pointer(r, &edge, slot) != DCI_GIVE_UP;

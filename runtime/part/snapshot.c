@@ -57,11 +57,6 @@ static uint64_t room(dci_source *source, uintptr_t at, uint64_t bytes)
     return host ? dci_room_at(s->site->inventory, s->filter, host, bytes) : 0;
 }
 
-static dci_answer no_memory(dci_snapshot *s)
-{
-    return dci_refuse(&s->source, DC_ERR_MEMORY, "can't be read: out of host memory");
-}
-
 static dci_answer read_device(dci_snapshot *s, uint64_t offset, size_t bytes)
 {
     const dci_site *site = s->site;
@@ -78,7 +73,7 @@ static dci_answer read_device(dci_snapshot *s, uint64_t offset, size_t bytes)
         dci_device_drain(site->device);
     if (status && status != DC_ERR_MEMORY)
         return dci_refuse(&s->source, status, "can't be read: CUDA failed");
-    return !status && dci_add_view(s, page, out) ? DCI_YES : no_memory(s);
+    return !status && dci_add_view(s, page, out) ? DCI_YES : dci_refuse_for_memory(&s->source);
 }
 
 static dci_answer see(dci_source *source, uintptr_t at, size_t bytes, const char **view)
@@ -183,7 +178,7 @@ static dci_answer pass(dci_source *source, uintptr_t at, const char **view)
     }
     char *out = dci_pool_copy(&s->pool, known, bytes);
     if (!out)
-        return no_memory(s);
+        return dci_refuse_for_memory(&s->source);
     const dci_range addresses = {host, host + bytes};
     dci_ordered_cursor cursor = dci_slots_touching(inventory, addresses);
     for (const dci_held_slot *slot; (slot = dci_next_held_slot(&cursor, addresses.to));) {

@@ -5,11 +5,6 @@
 
 enum { PAGE_BYTES = 1 << 20 };
 
-static dci_answer no_memory(dci_copy_source *copy)
-{
-    return dci_refuse(&copy->source, DC_ERR_MEMORY, "can't be read: out of host memory");
-}
-
 static dci_answer fetch_pages(dci_copy_source *copy, uint64_t from, uint64_t to)
 {
     uint64_t bytes = copy->layout->scratch_start;
@@ -18,7 +13,7 @@ static dci_answer fetch_pages(dci_copy_source *copy, uint64_t from, uint64_t to)
     if (!copy->has_page)
         copy->has_page = dci_allocate_zeroed(bytes / PAGE_BYTES + 1);
     if (!copy->fetched || !copy->has_page)
-        return no_memory(copy);
+        return dci_refuse_for_memory(&copy->source);
     for (uint64_t at = from - from % PAGE_BYTES; at < to; at += PAGE_BYTES) {
         if (copy->has_page[at / PAGE_BYTES])
             continue;
@@ -26,7 +21,7 @@ static dci_answer fetch_pages(dci_copy_source *copy, uint64_t from, uint64_t to)
         dc_status status = dci_device_copy(copy->device, copy->fetched + at,
                                            (const char *)copy->base + at, end - at, DCI_TO_HOST);
         if (status == DC_ERR_MEMORY)
-            return no_memory(copy);
+            return dci_refuse_for_memory(&copy->source);
         if (status || dci_device_wait(copy->device))
             return dci_refuse(&copy->source, DC_ERR_CUDA, "can't be read: CUDA failed");
         copy->has_page[at / PAGE_BYTES] = true;
@@ -47,7 +42,7 @@ static const char *on_host(dci_copy_source *copy, uintptr_t at, size_t bytes)
 static dci_answer pack_from_host(dci_copy_source *copy, dci_range range)
 {
     if (!copy->fetched && !(copy->fetched = dci_allocate(copy->layout->scratch_start)))
-        return no_memory(copy);
+        return dci_refuse_for_memory(&copy->source);
     dci_packing packing = {copy->layout,        copy->table, DCI_NAMED_SENDS | DCI_NAMED_RETURNS, 1,
                            DCI_SLOTS_RELOCATED, copy->base};
     if (!on_host(copy, dci_source_at(copy->layout, range.from), range.to - range.from))
@@ -159,7 +154,7 @@ static dci_answer take_snapshot(dci_copy_source *copy, char **snapshot)
         return answer;
     *snapshot = dci_allocate_aligned(bytes, copy->layout->align);
     if (!*snapshot)
-        return no_memory(copy);
+        return dci_refuse_for_memory(&copy->source);
     memcpy(*snapshot, view, bytes);
     return DCI_YES;
 }

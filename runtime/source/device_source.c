@@ -18,18 +18,13 @@ enum {
     PARALLEL_TASKS = 4096,
 };
 
-static dci_answer no_memory(dci_device_source *s)
-{
-    return dci_refuse(&s->source, DC_ERR_MEMORY, "can't be read: out of host memory");
-}
-
 /* Gives the key's value in `*value`. `*is_new` says that the caller must add the request. */
 static dci_answer look_up(dci_device_source *s, const dci_key *key, uint64_t *value, bool *is_new)
 {
     uint64_t *entry = dci_table_place(&s->known, key);
     *is_new = entry && !*entry;
     if (!entry)
-        return no_memory(s);
+        return dci_refuse_for_memory(&s->source);
     *value = *entry = dci_max(*entry, ASKED);
     return *value == ASKED ? DCI_LATER : DCI_YES;
 }
@@ -52,7 +47,9 @@ static dci_answer see(dci_source *source, uintptr_t at, size_t bytes, const char
     if (answer == DCI_YES)
         answer = look_up(s, DCI_KEY(at, bytes, KEY_BYTES), &value, &is_new);
     *view = (const char *)value;
-    return is_new && !DCI_PUSH(&s->wanted, (dci_move){at, 0, bytes}) ? no_memory(s) : answer;
+    return is_new && !DCI_PUSH(&s->wanted, (dci_move){at, 0, bytes})
+               ? dci_refuse_for_memory(&s->source)
+               : answer;
 }
 
 static dci_answer measure(dci_source *source, uintptr_t at, size_t size, uint64_t *count)
@@ -65,7 +62,7 @@ static dci_answer measure(dci_source *source, uintptr_t at, size_t size, uint64_
     if (answer == DCI_YES)
         answer = look_up(s, DCI_KEY(at, size, KEY_STRING), count, &is_new);
     *count -= FIRST_LENGTH;
-    return is_new && !DCI_PUSH(&s->strings, string) ? no_memory(s) : answer;
+    return is_new && !DCI_PUSH(&s->strings, string) ? dci_refuse_for_memory(&s->source) : answer;
 }
 
 static dci_answer pass(dci_source *source, uintptr_t at, const char **view)

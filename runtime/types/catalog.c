@@ -150,8 +150,8 @@ static const dci_form *add_level_form(builder *b, const dci_field *field, unsign
         .terminated = l->word == DC_WORD_STRING || l->word == DC_WORD_UNTIL,
         .input = is_input(b, field),
         .reserved = l->reserve,
-        .residence =
-            field->residence && !dci_guards(field, level) ? DCI_BELOW_RESIDENT : field->residence,
+        .residence = field->residence && !dci_says_resident(field, level) ? DCI_BELOW_RESIDENT
+                                                                          : field->residence,
         .travel = travel_of(b, field, level, choice ? choice->constant : l->constant),
         .size = choice ? choice->type->size : l->size,
         .scale = 1,

@@ -155,7 +155,7 @@ static inline bool dci_is_walked(const dci_form *form)
 }
 
 /* Whether a member says DC_RESIDENT of the pointers at this level of the field. */
-static inline bool dci_guards(const dci_field *field, unsigned level)
+static inline bool dci_says_resident(const dci_field *field, unsigned level)
 {
     return level < field->member->level_count && level == field->member->leading &&
            field->residence == DCI_SAID_RESIDENT;

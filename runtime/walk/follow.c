@@ -126,7 +126,7 @@ static bool is_spared(dci_walker *w, const dci_path *path, uintptr_t slot, const
                            .start = t->start,
                            .bytes = t->bytes,
                            .form = t->form,
-                           .guards = dci_guards(path->field, path->depth)};
+                           .says_resident = dci_says_resident(path->field, path->depth)};
     if (!guide || !guide->spares)
         return false;
     guide->path = path;
@@ -217,7 +217,7 @@ void dci_ask_guide(dci_walker *w, const dci_path *path, dci_edge edge, dci_targe
     edge.shift = t->shift;
     edge.form = t->form;
     edge.field = path->field;
-    edge.guards = edge.slot && path->field && dci_guards(path->field, path->depth);
+    edge.says_resident = edge.slot && path->field && dci_says_resident(path->field, path->depth);
     edge.is_locked = edge.slot && path->field && dci_is_locked(path->field, path->depth);
     edge.context =
         (dci_context){.path = t->form && t->form->leads_on ? path : NULL, .index = t->first};

@@ -183,10 +183,9 @@ dci_answer dci_see_for_visit(dci_source *source, dci_pool *pool, const dci_shape
         return source->see(source, elements.from, elements.to - elements.from, view);
     dci_ranges members = {0};
     char *out = dci_pool_take(pool, elements.to - elements.from);
-    dci_answer answer =
-        out && dci_add_visited_bytes(&members, shape, elements)
-            ? DCI_YES
-            : dci_refuse(source, DC_ERR_MEMORY, "can't be read: out of host memory");
+    dci_answer answer = out && dci_add_visited_bytes(&members, shape, elements)
+                            ? DCI_YES
+                            : dci_refuse_for_memory(source);
     DCI_EACH (member, &members) {
         if (answer == DCI_YES)
             answer = source->see(source, member->from, member->to - member->from, view);

@@ -19,8 +19,8 @@ typedef struct {
     const dci_field *field; /* NULL for a root */
     dci_note_kind kind;
     bool in_union, section;
-    bool guards;    /* the member says DC_RESIDENT of this very pointer */
-    bool is_locked; /* see dci_is_locked */
+    bool says_resident; /* the member says DC_RESIDENT of this very pointer */
+    bool is_locked;     /* see dci_is_locked */
     dci_raw_answer raw_answer;
     dci_vector_word vector_word;
     /* With `shows_sizes`, if the edge stands for the size of a container: a view of its `bytes`. */

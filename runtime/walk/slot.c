@@ -98,7 +98,7 @@ void dci_record_slot(dci_walker *w, const dci_path *path, dci_note slot, unsigne
     if ((state & (DCI_NOT_RAW | DCI_IN_UNION)) == DCI_NOT_RAW)
         slot.raw_answer = DCI_SAID_POINTER;
     /* A send asks whether the host has changed a resident pointer, which includes its tag. */
-    if (slot.tag_number && dci_guards(field, path->depth))
+    if (slot.tag_number && dci_says_resident(field, path->depth))
         dci_keep_read(w, slot.at, view, sizeof(void *), 1, 0);
     if (member->flags & DC_MEMBER_LEFT_BEHIND) {
         pass_on_left_behind(w, path, slot);

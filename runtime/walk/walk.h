@@ -66,6 +66,11 @@ static inline dci_answer dci_refuse(dci_source *source, dc_status refusal, const
     return DCI_NO;
 }
 
+static inline dci_answer dci_refuse_for_memory(dci_source *source)
+{
+    return dci_refuse(source, DC_ERR_MEMORY, "can't be read: out of host memory");
+}
+
 /* Gives a view of the elements in which at least those bytes are right that a visit reads. */
 dci_answer dci_see_for_visit(dci_source *source, dci_pool *pool, const dci_shape *shape,
                              dci_range elements, const char **view);

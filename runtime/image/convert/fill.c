@@ -82,8 +82,8 @@ static void convert_numbers(const filler *f, const dci_plan *plan, columns c)
         for (size_t first = 0; first < c.count; first += DCI_QUICK_NUMBERS) {
             const size_t count = dci_min(c.count - first, DCI_QUICK_NUMBERS);
             char *in = c.from + first * c.from_stride, *out = c.to + first * c.to_stride;
-            if (dci_convert_quickly((dci_column){from, in, c.from_stride},
-                                    (dci_column){to, out, c.to_stride}, count))
+            if (dci_convert_quickly((dci_number_column){from, in, c.from_stride},
+                                    (dci_number_column){to, out, c.to_stride}, count))
                 continue;
             for (size_t i = 0; i < count; i++, in += c.from_stride, out += c.to_stride) {
                 if (dci_write_number(to, out, dci_read_number(from, in)))
