@@ -73,7 +73,8 @@ static void settle_unusual(const dci_translator *t, entries *e, size_t word, uin
         const uint64_t offset = word * DCI_BITMAP_WORD_BYTES + bit * sizeof(void *);
         const size_t i = e->count - dci_count_bits(listed >> bit);
         e->values[i] = 0;
-        e->slots[i] = (offset & DCI_SLOT_POSITION) | (hosts >> bit & 1 ? DCI_SLOT_HOST : translate_lone_end(t, offset));
+        e->slots[i] = (offset & DCI_SLOT_POSITION) |
+                      (hosts >> bit & 1 ? DCI_SLOT_HOST : translate_lone_end(t, offset));
     }
 }
 

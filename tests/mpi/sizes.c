@@ -32,7 +32,8 @@ void test_large(void)
         REQUIRE(!dc_mpi_recv(DC_TYPE(Vector), MPI_ANY_SOURCE, 0, pair, NULL, NULL, &graph));
         use_up_large(graph);
     }
-    REQUIRE(!dc_mpi_sendrecv(root, 1 - rank, 0, DC_TYPE(Vector), 1 - rank, 0, pair, NULL, NULL, &graph));
+    REQUIRE(!dc_mpi_sendrecv(root, 1 - rank, 0, DC_TYPE(Vector), 1 - rank, 0, pair, NULL, NULL,
+                             &graph));
     if (rank == 0)
         dc_graph_free(graph);
     else

@@ -43,7 +43,8 @@ static dc_root shared_nodes(void)
     return DC_ROOT(Tree, nodes, 1);
 }
 
-/* The same with gaps of several sizes. Some nodes touch the next, or lie between multiples of 16. */
+/* The same with gaps of several sizes. Some nodes touch the next, or lie between multiples of 16.
+ */
 static dc_root uneven_nodes(void)
 {
     char *pool = NEW(char, 64 * (size_t)MANY + sizeof(Tree));
@@ -61,7 +62,7 @@ static const struct {
 } inputs[] = {{"rows_in_runs", rows_in_runs},
               {"scattered_rows", scattered_rows},
               {"shared_nodes", shared_nodes},
-{"uneven_nodes", uneven_nodes}};
+              {"uneven_nodes", uneven_nodes}};
 
 /* Every arena gets the same address, so that the pointers in two of them can be compared. */
 static void *take_arena(void *arena, size_t bytes, struct CUstream_st *stream)
@@ -104,7 +105,8 @@ static void assert_same(result fast, result slow, const char *what)
     ck_assert_msg(fast.image_bytes == slow.image_bytes &&
                       memcmp(fast.image, slow.image, fast.image_bytes) == 0,
                   "%s: the image", what);
-    ck_assert_msg(fast.stats.pointers == slow.stats.pointers && fast.stats.blocks == slow.stats.blocks &&
+    ck_assert_msg(fast.stats.pointers == slow.stats.pointers &&
+                      fast.stats.blocks == slow.stats.blocks &&
                       fast.stats.payload_bytes == slow.stats.payload_bytes,
                   "%s: the statistics", what);
     release_now(slow.arena);
@@ -113,8 +115,9 @@ static void assert_same(result fast, result slow, const char *what)
 
 TEST_EACH(each_switch_gives_the_same_arena_and_image, inputs)
 {
-    static const char *const switches[] = {"no-rows",  "no-nodes",  "no-runs", "no-blocks",
-                                           "no-index", "no-bitmap", "no-series", "no-ranks", "no-order", "general"};
+    static const char *const switches[] = {"no-rows",  "no-nodes",  "no-runs",   "no-blocks",
+                                           "no-index", "no-bitmap", "no-series", "no-ranks",
+                                           "no-order", "general"};
     dc_root root = inputs[_i].build();
     char *arena = DEVICE_NEW(char, ARENA_BYTES);
     result fast = copy_with("", root, arena, 4);
@@ -128,11 +131,16 @@ TEST_EACH(each_switch_gives_the_same_arena_and_image, inputs)
 static const struct {
     const char *label;
     int by, shift, n;
-} strays[] = {{"in_place", 0, 0, 1},         {"empty", 0, 0, 0},
-              {"touches_the_next", 0, 0, 12}, {"covers_the_next", 0, 0, 14},
-              {"long", 0, 0, 300},           {"covers_a_series", 0, 0, 20000},
-              {"shared", 1500, 0, 2},        {"in_a_gap", 1500, 9, 1},
-              {"before_a_row", 1500, -1, 1}, {"empty_in_a_row", -700, 1, 0},
+} strays[] = {{"in_place", 0, 0, 1},
+              {"empty", 0, 0, 0},
+              {"touches_the_next", 0, 0, 12},
+              {"covers_the_next", 0, 0, 14},
+              {"long", 0, 0, 300},
+              {"covers_a_series", 0, 0, 20000},
+              {"shared", 1500, 0, 2},
+              {"in_a_gap", 1500, 9, 1},
+              {"before_a_row", 1500, -1, 1},
+              {"empty_in_a_row", -700, 1, 0},
               {"empty_in_a_gap", -700, 9, 0}};
 
 TEST_EACH(a_stray_row_leaves_a_series_as_the_general_path_has_it, strays)
@@ -147,7 +155,8 @@ TEST_EACH(a_stray_row_leaves_a_series_as_the_general_path_has_it, strays)
     const ptrdiff_t places[] = {800, cut - strays[_i].by, cut + 2047, 7001};
     for (size_t i = 0; i < LENGTH(places); i++) {
         const ptrdiff_t near = places[i] + strays[_i].by;
-        layers[places[i]] = (Layer){strays[_i].n, pool + near * APART + near % 2 + strays[_i].shift};
+        layers[places[i]] =
+            (Layer){strays[_i].n, pool + near * APART + near % 2 + strays[_i].shift};
     }
     const dc_root root = DC_ROOT(Layer, layers, ROWS);
     char *arena = DEVICE_NEW(char, ARENA_BYTES);

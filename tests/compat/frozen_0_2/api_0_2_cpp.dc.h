@@ -2,6 +2,8 @@
 #ifndef DC_GENERATED_std_vector_int_f083fcb6_TO_Scene
 #define DC_GENERATED_std_vector_int_f083fcb6_TO_Scene
 
+#pragma pack(push)
+#pragma pack()
 #include <deepcopy/deepcopy.h>
 
 #pragma GCC system_header
@@ -70,8 +72,8 @@ DC_EVALUATOR int64_t dc_std__vector_evaluate(dc_scope *dc_here, unsigned dc_id)
 
 static const dc_level dc_std__vector_levels[] = {
     {.word = DC_WORD_COUNT, .size = 4, .align = 4, .count = &dc_std__vector_expressions[0]}, /* std::vector<int> */
-    {.word = DC_WORD_END, .size = 4}, /* std::vector<int> */
-    {.word = DC_WORD_END, .size = 4}, /* std::vector<int> */
+    {.word = DC_WORD_END, .size = 4, .length = DC_TARGET_SCALAR}, /* std::vector<int> */
+    {.word = DC_WORD_END, .size = 4, .length = DC_TARGET_SCALAR}, /* std::vector<int> */
 };
 
 static const dc_member dc_std__vector_members[] = {
@@ -142,8 +144,8 @@ DC_EVALUATOR int64_t dc2_std__vector_evaluate(dc_scope *dc_here, unsigned dc_id)
 
 static const dc_level dc2_std__vector_levels[] = {
     {.word = DC_WORD_COUNT, .size = 40, .align = 8, .count = &dc2_std__vector_expressions[0]}, /* Scene.names */
-    {.word = DC_WORD_END, .size = 40}, /* Scene.names */
-    {.word = DC_WORD_END, .size = 40}, /* Scene.names */
+    {.word = DC_WORD_END, .size = 40, .length = DC_TARGET_ANY}, /* Scene.names */
+    {.word = DC_WORD_END, .size = 40, .length = DC_TARGET_ANY}, /* Scene.names */
 };
 
 static const dc_member dc2_std__vector_members[] = {
@@ -439,5 +441,6 @@ static inline const dc_type *dc_table_for_(const dc_type *, const volatile dc_el
 #pragma nv_diagnostic pop
 #endif
 #pragma GCC diagnostic pop
+#pragma pack(pop)
 
 #endif

@@ -25,8 +25,9 @@ enum { NUMBERS = 5, STRUCTS = 4, TYPES = NUMBERS + STRUCTS, MOST_MEMBERS = 12, M
     X(int16_t, "i16")                                                                              \
     X(uint16_t, "u16")                                                                             \
     X(int32_t, "i32")                                                                              \
-    X(uint32_t, "u32") X(int64_t, "i64") X(uint64_t, "u64") X(float, "f32") X(double, "f64")       \
-        X(long double, "long double")
+    X(uint32_t, "u32")                                                                             \
+    X(int64_t, "i64")                                                                              \
+    X(uint64_t, "u64") X(float, "f32") X(double, "f64") X(long double, "long double")
 
 #define AS_TABLE(T, text)                                                                          \
     {.version = DC_SCHEMA_VERSION, .name = (text), .size = sizeof(T), .align = _Alignof(T)},

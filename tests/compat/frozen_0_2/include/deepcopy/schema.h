@@ -92,13 +92,16 @@ typedef enum {
     DC_WORD_END
 } dc_word;
 
+/* Since version 3: what a DC_WORD_REF is declared to point to, or to an array of. */
+typedef enum { DC_TARGET_ANY, DC_TARGET_VOID, DC_TARGET_SCALAR } dc_target_kind;
+
 /* One dimension of a member, array or pointer. */
 typedef struct {
     dc_word word;
     int constant; /* the elements that it leads to are const */
     /* Of those elements; 1 for void. Unused after a word that ends the levels, except that since
-     * version 3 a DC_WORD_REF has the size, if it is known. It tells DC_CONVERT whether the
-     * pointer means a struct or that struct's first member. */
+     * version 3 a DC_WORD_REF has the size, if it is known, and a dc_target_kind as its `length`.
+     * They tell DC_CONVERT whether the pointer means a struct or that struct's first member. */
     size_t size, align;
     size_t length;
     const dc_expression *count; /* the test, for DC_WORD_UNTIL */
