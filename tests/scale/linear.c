@@ -39,7 +39,12 @@ enum { WINDOWS = 20000 };
 /* Window `i` starts at row `i`. It has `steps` rows, or as many as are left. */
 static Window *new_windows(int steps)
 {
-    int **rows = NEW(int *, WINDOWS), *pool = source_ints(3 * (size_t)WINDOWS, 0);
+    /* The walk cuts a long table at multiples of 8 KiB, and visits a piece of a few rows for each
+     * owner. So that the cost does not depend on where malloc puts it, the table starts on a cut.
+     */
+    enum { CUT = 8192 };
+    const uintptr_t room = (uintptr_t)NEW(char, WINDOWS * sizeof(int *) + CUT);
+    int **rows = (int **)dci_round_up(room, CUT), *pool = source_ints(3 * (size_t)WINDOWS, 0);
     Window *windows = NEW(Window, WINDOWS);
     for (int i = 0; i < WINDOWS; i++) {
         rows[i] = pool + 3 * (size_t)i;
@@ -57,7 +62,7 @@ TEST_EACH_ON(long_windows_cost_what_short_ones_do, modes, ON_HOST)
         /* How many threads get a share, and grow arrays of their own, varies from run to run. A
          * walk of each window would take about a hundred times the least. */
         ck_assert_int_le(bytes_for_all_routes(DC_ROOT(Window, windows, WINDOWS), options),
-                         (options->threads == 1 ? 4 : 20) * least);
+                         (options->threads == 1 ? 4 : 10) * least);
         dc_graph *graph;
         ASSERT_OK(dc_clone(DC_ROOT(Window, windows, WINDOWS), options, &graph));
         const Window *copy = keep_graph(graph);
