@@ -66,7 +66,9 @@ static void convert_particles(const char *path)
     for (size_t i = 0; i < count; i++)
         swarm.particles[i] = (Particle){{0, 0, (float)(i % 1000)}, {1, 2, 3}, (double)i};
     Workload workload = {.payload = image_bytes(), .extents = 2};
-    snprintf(workload.name, sizeof workload.name, "%zu particles", count);
+    char number[32];
+    spell_count(number, sizeof number, count);
+    snprintf(workload.name, sizeof workload.name, "%s particles", number);
     compare_loads(
         &workload, DC_ROOT(Swarm, &swarm, 1),
         (Load){path, DC_TYPE(LaterSwarm), .count = count, .is_right = are_right_particles});

@@ -126,9 +126,11 @@ void run_vectors(void)
         rows[i].assign(8 + i * 7 % 17, float(i));
         cables[i] = {int(rows[i].size()), rows[i].data()};
     }
+    char number[32];
+    spell_count(number, sizeof number, rows.size());
     for (int threads : {0, 1}) {
         Workload workload{};
-        snprintf(workload.name, sizeof workload.name, "%zu rows, %s", rows.size(),
+        snprintf(workload.name, sizeof workload.name, "%s rows, %s", number,
                  threads ? "1 thread" : "all threads");
         dc_options options{};
         options.backend = settings.device->backend;

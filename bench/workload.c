@@ -6,10 +6,12 @@
 
 enum { HEAPS = 16, PARALLEL_BYTES = 1 << 16 };
 
-static void spell_count(char *text, size_t size, size_t count)
+void spell_count(char *text, size_t size, size_t count)
 {
     if (count % MIB == 0)
         snprintf(text, size, "%zuM", count / MIB);
+    else if (count >= 1000000)
+        snprintf(text, size, "%zu,%03zu,%03zu", count / 1000000, count / 1000 % 1000, count % 1000);
     else if (count >= 1000)
         snprintf(text, size, "%zu,%03zu", count / 1000, count % 1000);
     else

@@ -19,6 +19,8 @@ typedef struct {
     uint64_t digest;    /* that a copy must have */
 } Workload;
 
+/* A count as a workload's name has it: "1M", or "65,536". */
+void spell_count(char *text, size_t size, size_t count);
 /* In host memory, every item its own malloc. */
 Workload build_workload(Shape shape, Placement placement);
 /* In device memory, every item its own in-kernel malloc. Not for polygons. */
