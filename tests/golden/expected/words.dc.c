@@ -195,7 +195,7 @@ DC_EVALUATOR int64_t dc_Grid_evaluate(dc_scope *dc_here, unsigned dc_id)
 static const dc_level dc_Grid_levels[] = {
     {.word = DC_WORD_COUNT, .size = 8, .align = 8, .count = &dc_Grid_expressions[0], .capacity = &dc_Grid_expressions[1]}, /* Grid.rows */
     {.word = DC_WORD_ONE, .size = 16, .align = 8}, /* Grid.rows */
-    {.word = DC_WORD_REF, .size = 8}, /* Grid.cursor */
+    {.word = DC_WORD_REF, .size = 8, .length = DC_TARGET_SCALAR}, /* Grid.cursor */
     {.word = DC_WORD_ARRAY, .size = 8, .align = 8, .length = 2}, /* Grid.marks */
     {.word = DC_WORD_UNTIL, .size = 4, .align = 4, .count = &dc_Grid_expressions[2]}, /* Grid.marks */
     {.word = DC_WORD_COUNT, .size = 4, .align = 4, .count = &dc_Grid_expressions[4]}, /* Grid.sums */
