@@ -16,6 +16,13 @@ static std::vector<int> ints(size_t count, int first)
 
 static const char long_name[] = "a name that is too long to lie in its string";
 
+static std::unique_ptr<Tree> new_tree(int key)
+{
+    auto tree = std::make_unique<Tree>();
+    tree->key = key;
+    return tree;
+}
+
 static void fill(Shelf &s)
 {
     auto weight = std::make_shared<double>(2.5);
@@ -28,7 +35,9 @@ static void fill(Shelf &s)
     s.maybe_not = ints(50, 0);
     s.maybe_not.reset();
     s.names = {"first", long_name};
-    s.tree = std::make_unique<Tree>(1, std::make_unique<Tree>(0), std::make_unique<Tree>(2));
+    s.tree = new_tree(1);
+    s.tree->low = new_tree(0);
+    s.tree->high = new_tree(2);
     s.bag.items[s.bag.used++] = 99;
 }
 
@@ -472,11 +481,11 @@ TEST(range_sends_a_vector_that_has_shrunk_but_not_one_that_has_grown)
     dc_mirror *mirror = mirror_of(dc::root(s), nullptr);
     std::vector<int> &values = s.items[0].values;
     values.pop_back();
-    ASSERT_OK(dc_update_device_range(mirror, &values, sizeof values));
+    ASSERT_OK(dc_update_device_range(mirror, &values, sizeof(std::vector<int>)));
     assert_copy(on_device<Shelf>(mirror), s);
     ASSERT_OK(dc_to_host(mirror));
     values.resize(50);
-    ASSERT_FAILS(dc_update_device_range(mirror, &values, sizeof values), DC_ERR_SHAPE,
+    ASSERT_FAILS(dc_update_device_range(mirror, &values, sizeof(std::vector<int>)), DC_ERR_SHAPE,
                  "Shelf.items[0].values:");
 }
 

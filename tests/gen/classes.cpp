@@ -16,7 +16,8 @@ template <class T> static const T *clone_of(dc_root root)
 
 template <class T, std::size_t N> static bool is_copy(const void *copy, const T (&array)[N])
 {
-    return copy != array && std::memcmp(copy, array, sizeof array) == 0;
+    const void *bytes = array;
+    return copy != bytes && std::memcmp(copy, bytes, sizeof array) == 0;
 }
 
 TEST(a_class_is_copied_with_its_bases)

@@ -85,8 +85,9 @@ TEST(containers_nest_in_each_other_in_arrays_and_behind_pointers)
 
 TEST(a_type_may_hold_itself_through_containers)
 {
-    Tree tree{1, std::make_unique<Tree>(Tree{2, {}, {}}), {}};
-    tree.left->others.push_back({3, std::make_unique<Tree>(Tree{4, {}, {}}), {}});
+    Tree tree{};
+    tree.left = std::make_unique<Tree>();
+    tree.left->others.emplace_back().left = std::make_unique<Tree>(Tree{4, {}, {}});
     const Tree *leaf = CLONE(Tree, tree)->left->others.at(0).left.get();
     ck_assert(leaf != tree.left->others[0].left.get() && leaf->value == 4 && !leaf->left);
 }
