@@ -26,12 +26,6 @@ static value container_value(value_reader *r, const value *v)
     return inner;
 }
 
-/* A schema has a std::array as the struct that it is in libstdc++. */
-static bool is_std_array(const dci_type *type)
-{
-    return type->member_count == 1 && strcmp(type->members->name, "_M_elems") == 0;
-}
-
 /* `v` has its place, its member and its type. */
 static value typed_value(value_reader *r, value v)
 {
@@ -45,8 +39,8 @@ static value typed_value(value_reader *r, value v)
         return (value){0};
     if (type->kind != DC_KIND_SCALAR) {
         v.kind = VALUE_RECORD;
-        bool is_wrapper = (type->container || type->kind == DC_KIND_ALIAS || is_std_array(type)) &&
-                          type->member_count;
+        bool is_wrapper =
+            (dci_hides_members(type) || type->kind == DC_KIND_ALIAS) && type->member_count;
         return is_wrapper ? container_value(r, &v) : v;
     }
     if (!format.kind && type->size == 1)

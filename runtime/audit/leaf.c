@@ -48,7 +48,7 @@ static void enter_member(dci_leaf *leaf, uintptr_t at, const dci_member *member)
     leaf->may_be_stale |= may_have_stale_bytes(leaf->type);
     leaf->array_start = leaf->start += member->offset;
     leaf->array_end = leaf->start + dci_member_bytes(member);
-    if (*member->name && !leaf->type->container)
+    if (*member->name && !dci_hides_members(leaf->type))
         dci_append_text(leaf->name, ".%s", member->name);
     for (unsigned level = 0; level < member->leading; level++)
         enter_element(leaf, at, member->levels[level].size);

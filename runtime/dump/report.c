@@ -36,10 +36,9 @@ static dci_direction direction_of(const dci_observation *s)
 
 static bool is_in_container(const dci_path *path)
 {
-    return path->frame && path->frame->shape->type->container;
+    return path->frame && dci_hides_members(path->frame->shape->type);
 }
 
-/* A container's own members are not in the user's source, so they have no name here. */
 static const char *member_name(const dci_path *path)
 {
     return is_in_container(path) ? "" : path->field->member->name;

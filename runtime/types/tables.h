@@ -8,6 +8,7 @@
 #include "nested.h"
 
 #include <deepcopy/schema.h>
+#include <string.h>
 
 typedef struct dci_type dci_type;
 typedef dc_expression dci_expression;
@@ -87,6 +88,14 @@ const char *dci_root_name(const dc_root *root);
 bool dci_root_has_pointers(const dc_root *root);
 /* Refuses a variable whose DC_SYMBOL failed, or that has no address. */
 dc_status dci_check_variable(dc_var variable);
+
+/* A container's own members are not in the user's source, so messages leave their names out. The
+ * tables have a std::array as the struct that it is in libstdc++. */
+static inline bool dci_hides_members(const dci_type *type)
+{
+    return type->container ||
+           (type->member_count == 1 && strcmp(type->members->name, "_M_elems") == 0);
+}
 
 static inline bool dci_is_array(dc_word word)
 {

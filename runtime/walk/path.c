@@ -35,8 +35,7 @@ static void append_member(char *name, const dci_path *path)
     const dci_member *member = path->field->member;
     if (path->frame->element != DCI_UNNUMBERED)
         dci_append_text(name, "[%" PRId64 "]", path->frame->element);
-    /* A container's own members are not in the user's source. */
-    if (*member->name && !path->frame->shape->type->container)
+    if (*member->name && !dci_hides_members(path->frame->shape->type))
         dci_append_text(name, ".%s", member->name);
     for (unsigned level = 0; level < dci_min(path->depth, DCI_INDICES); level++)
         if (member->levels[level].word != DC_WORD_ONE)
@@ -72,6 +71,7 @@ void dci_spell_form(const dci_form *form, char name[DCI_NAME_BYTES])
         return;
     }
     const dci_type *type = form->field->owner->type;
-    const char *owner = type->name, *member = type->container ? "" : form->field->member->name;
+    const char *owner = type->name,
+               *member = dci_hides_members(type) ? "" : form->field->member->name;
     dci_append_text(name, "%s%s%s", owner, *owner && *member ? "." : "", member);
 }

@@ -300,6 +300,16 @@ HOST_TEST(dump_calls_containers_by_their_members)
     assert_dumped(dc::root(s), DC_DUMP_DOT, {"\"maybe\"", "\"[1].values\"", "\"[2]\""});
 }
 
+TEST(std_array_is_named_as_the_source_indexes_it)
+{
+    Shelf s;
+    fill(s);
+    dc_mirror *mirror = mirror_of(dc::root(s), nullptr);
+    s.names[1].assign(100, 'x');
+    ASSERT_FAILS(dc_to_host(mirror), DC_ERR_SHAPE, "Shelf.names[1]:");
+    assert_dumped(dc::root(s), DC_DUMP_TEXT, {" Shelf.names[]\n"});
+}
+
 HOST_TEST(malloc_flags_refuse_a_destructor_unless_it_is_left_behind)
 {
     dc_options options = {};

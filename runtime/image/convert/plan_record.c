@@ -97,7 +97,7 @@ static entry *find_stored(matcher *m, const dci_member *wanted, const char *name
 static const char *name_of(matcher *m, const dci_member *member)
 {
     enum { LONGEST = 200 };
-    if (m->plan->to->container)
+    if (dci_hides_members(m->plan->to))
         return m->name;
     size_t bytes = dci_min(strlen(m->name) + strlen(member->name) + 2, LONGEST);
     char *name = dci_plan_memory(m->planner, bytes);
@@ -332,7 +332,7 @@ const dci_plan *dci_plan_record(dci_planner *p, const dci_type *from, const dci_
 {
     matcher m = {.planner = p,
                  .plan = dci_plan_memory(p, sizeof *m.plan),
-                 .name = *to->name && !to->container ? to->name : holder.name,
+                 .name = *to->name && !dci_hides_members(to) ? to->name : holder.name,
                  .scope = dci_plan_memory(p, sizeof *m.scope),
                  .budget = p->stored->member_count};
     if (!m.plan || !m.scope)
