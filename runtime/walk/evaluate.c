@@ -19,6 +19,12 @@ static bool within(uintptr_t at, size_t bytes, uintptr_t known, size_t known_byt
     return at >= known && bytes <= known_bytes && at - known <= known_bytes - bytes;
 }
 
+/* A view that has only some members can't serve a read, since a pointer may lead to any of them. */
+static bool has_whole_view(const dci_walker *w, const dci_shape *shape)
+{
+    return !w->request->guide || !dci_is_seen_in_part(shape);
+}
+
 bool dci_see(dci_walker *w, const dci_path *path, uintptr_t at, size_t bytes, const char **view)
 {
     *view = (const char *)at;
@@ -26,13 +32,15 @@ bool dci_see(dci_walker *w, const dci_path *path, uintptr_t at, size_t bytes, co
         return true;
     for (const dci_frame *frame = path->frame; frame; frame = dci_outer(frame)) {
         uintptr_t start = (uintptr_t)frame->base.address;
-        if (within(at, bytes, start, frame->shape->type->head_bytes)) {
+        if (within(at, bytes, start, frame->shape->type->head_bytes) &&
+            has_whole_view(w, frame->shape)) {
             *view = frame->view + (at - start);
             return true;
         }
     }
     const dci_task *task = w->task;
-    if (task && within(at, bytes, task->at, task->count * task->form->size)) {
+    if (task && within(at, bytes, task->at, task->count * task->form->size) &&
+        has_whole_view(w, task->form->shape)) {
         *view = task->view + (at - task->at);
         return true;
     }
@@ -87,13 +95,17 @@ void dci_keep_read(dci_walker *w, uintptr_t at, const char *view, size_t bytes, 
         return;
     }
     /* With a constant size, memcpy is one instruction. */
+    if (bytes == 4) {
 #pragma GCC unroll 4
-    for (size_t i = 0; i < count && bytes == 4; i++)
-        memcpy(values + i * 4, view + i * stride, 4);
-    for (size_t i = 0; i < count && bytes == 8; i++)
-        memcpy(values + i * 8, view + i * stride, 8);
-    for (size_t i = 0; i < count && bytes != 4 && bytes != 8; i++)
-        memcpy(values + i * bytes, view + i * stride, bytes);
+        for (size_t i = 0; i < count; i++)
+            memcpy(values + i * 4, view + i * stride, 4);
+    } else if (bytes == 8) {
+        for (size_t i = 0; i < count; i++)
+            memcpy(values + i * 8, view + i * stride, 8);
+    } else {
+        for (size_t i = 0; i < count; i++)
+            memcpy(values + i * bytes, view + i * stride, bytes);
+    }
 }
 
 static const void *see(dc_scope *scope, const void *address, size_t bytes)

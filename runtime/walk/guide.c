@@ -147,13 +147,6 @@ bool dci_needs_visit(const dci_form *form, dci_range within)
            frame_needs_visit(&(dci_frame){.shape = form->shape}, within);
 }
 
-/* A large struct mostly holds a large array of numbers, which its visit has no use for. */
-static bool is_large(const dci_shape *shape)
-{
-    enum { LARGE_STRUCT = 256 };
-    return shape && shape->type->head_bytes > LARGE_STRUCT;
-}
-
 static bool add_visited_members(dci_ranges *addresses, const dci_shape *shape, uintptr_t at)
 {
     const dci_type *type = shape->type;
@@ -168,7 +161,7 @@ static bool add_visited_members(dci_ranges *addresses, const dci_shape *shape, u
 
 bool dci_add_visited_bytes(dci_ranges *addresses, const dci_shape *shape, dci_range elements)
 {
-    if (!is_large(shape))
+    if (!dci_is_seen_in_part(shape))
         return dci_add_range(addresses, elements.from, elements.to);
     for (uintptr_t at = elements.from; at < elements.to; at += shape->type->head_bytes)
         if (!add_visited_members(addresses, shape, at))
@@ -179,7 +172,7 @@ bool dci_add_visited_bytes(dci_ranges *addresses, const dci_shape *shape, dci_ra
 dci_answer dci_see_for_visit(dci_source *source, dci_pool *pool, const dci_shape *shape,
                              dci_range elements, const char **view)
 {
-    if (!is_large(shape))
+    if (!dci_is_seen_in_part(shape))
         return source->see(source, elements.from, elements.to - elements.from, view);
     dci_ranges members = {0};
     char *out = dci_pool_take(pool, elements.to - elements.from);

@@ -71,7 +71,15 @@ static inline dci_answer dci_refuse_for_memory(dci_source *source)
     return dci_refuse(source, DC_ERR_MEMORY, "can't be read: out of host memory");
 }
 
-/* Gives a view of the elements in which at least those bytes are right that a visit reads. */
+/* A large struct mostly holds a large array of numbers, which its visit has no use for. */
+static inline bool dci_is_seen_in_part(const dci_shape *shape)
+{
+    enum { LARGE_STRUCT = 256 };
+    return shape && shape->type->head_bytes > LARGE_STRUCT;
+}
+
+/* Gives a view of the elements, for a walk with a guide. If they are seen in part, it has only the
+ * members that hold pointers, and those that their expressions name. */
 dci_answer dci_see_for_visit(dci_source *source, dci_pool *pool, const dci_shape *shape,
                              dci_range elements, const char **view);
 

@@ -24,6 +24,19 @@ PART_TEST(an_owner_with_a_lower_count_drops_nothing_of_the_other)
     ASSERT_INTS(items[2].values, 2, 70);
 }
 
+PART_TEST(a_count_may_read_its_own_large_struct_through_a_pointer)
+{
+    Daybook *book = ONE(Daybook, .size = 5, .values = source_ints(5, 0));
+    book->chosen = &book->size;
+    dc_mirror *mirror = PARTED(Daybook, book);
+    poke_ints(TWIN(mirror, book->values), 5, 70);
+    FETCH(mirror, DC_PART(book->values));
+    ASSERT_INTS(book->values, 5, 70);
+    fill_ints(book->values, 5, 20);
+    SEND(mirror, DC_PART(book->values));
+    ASSERT_DEVICE_INTS(ON_DEVICE(mirror, book->values), 5, 20);
+}
+
 RESHAPING_TEST(a_count_that_is_fetched_alone_makes_its_elements_followed)
 {
     Rack *rack = ONE(Rack, 0, 2, NEW(Vector, 2));

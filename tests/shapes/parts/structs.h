@@ -192,6 +192,14 @@ typedef struct {
     Vector extra;
 } Quarry;
 
+/* A large struct, whose count leads back into it without naming the member that it reads. */
+typedef struct {
+    int history[100];
+    int size;
+    const int *chosen DC_REF;
+    int *values DC_COUNT(*chosen);
+} Daybook;
+
 /* A slot of each kind that a kernel can change. */
 typedef struct {
     List list;
