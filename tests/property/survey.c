@@ -268,11 +268,14 @@ static void walk_member(walker *w, const member *m, int k, uintptr_t address, cu
 
 static void walk_union(walker *w, const member *m, uintptr_t address, cursor c)
 {
+    const member *tag = m - 1;
+    /* Under a DC_HOST the tag still says which bytes are pointers, so to change it is a switch. */
+    if (c.treatment == HOSTED)
+        add_marks(w->survey, c.scope.holder + tag->offset, tag->type->size, CONTROL);
     if (c.treatment != LIVE) {
         add_marks(w->survey, address, m->type->size, UNSURE);
         return;
     }
-    const member *tag = m - 1;
     int64_t active = evaluate(&c.scope, &(expression){OP_MEMBER, .member = tag});
     PUSH(w->survey->unions, ((tagged_union){address, c.scope.holder + tag->offset, m, active}));
     if (active < m->type->member_count)
