@@ -63,6 +63,23 @@ static void bind(neighbours *n, dci_cell *cell)
     n->cell = cell;
 }
 
+/* A string is a new extent whenever its length is found to differ, even if the inventory had only
+ * guessed it. This says whether the same string already touched the address `next`, from outside
+ * the cell that holds it. The layout has parted the two then, and they may stay apart. */
+static bool was_parted(const dci_inventory *inventory, const dci_held_extent *row, uintptr_t next,
+                       const dci_cell *cell)
+{
+    if (!row->form->terminated)
+        return false;
+    dci_extent_cursor cursor =
+        dci_extents_over(inventory, dci_is_old, (dci_range){row->start, row->start + 1});
+    for (const dci_held_extent *old; (old = dci_next_extent(&cursor));)
+        if (old->form == row->form && old->start == row->start &&
+            next <= dci_addresses_of(old).to && old->cell != cell)
+            return true;
+    return false;
+}
+
 /* Programs cut rows from one allocation, and kernels rely on that. So a new row stays beside one of
  * the same table that the send has reached too. */
 static void bind_to_row(const placer *p, neighbours *n, const dci_held_extent *row, uintptr_t next)
@@ -73,7 +90,8 @@ static void bind_to_row(const placer *p, neighbours *n, const dci_held_extent *r
     dci_extent_cursor cursor =
         dci_extents_over(p->inventory, dci_remains, (dci_range){next, next + 1});
     for (const dci_held_extent *other; (other = dci_next_extent(&cursor));)
-        if (other->form == form && other->visit == p->inventory->visit)
+        if (other->form == form && other->visit == p->inventory->visit &&
+            !was_parted(p->inventory, row, next, other->cell))
             bind(n, other->cell);
 }
 

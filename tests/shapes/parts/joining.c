@@ -53,6 +53,27 @@ RESHAPING_TEST(one_of_several_rows_that_touch_is_replaced)
     ASSERT_INTS(matrix->cells[1], 4, 90);
 }
 
+/* The text gives the second word another direction than the first, so the layout parts them. It
+ * also hides where that word ends, so the first send measures it anew. */
+PART_TEST(strings_that_touch_but_lie_apart_keep_their_places)
+{
+    char *bytes = LIST(char, 'a', 'b', 0, 'c', 'd', 0, 'e', 'f');
+    Glossary *glossary = ONE(Glossary, LIST(char *, bytes, bytes + 3), 5, bytes + 3);
+    dc_mirror *mirror = PARTED(Glossary, glossary);
+    const char *first = TWIN(mirror, bytes), *second = TWIN(mirror, bytes + 3);
+    const uint64_t layouts = dc_get_stats(mirror).layouts;
+    /* Then the word is cut short, and made whole again. */
+    const char letters[] = {'x', 0, 'y'};
+    for (size_t i = 0; i < LENGTH(letters); i++) {
+        bytes[4] = letters[i];
+        SEND(mirror, DC_PART(*glossary));
+        ck_assert_uint_eq(dc_get_stats(mirror).layouts, layouts);
+        ck_assert_ptr_eq(ON_DEVICE(mirror, glossary->words[0]), first);
+        ck_assert_ptr_eq(ON_DEVICE(mirror, glossary->words[1]), second);
+        ck_assert_int_eq(PEEK(second[1]), letters[i]);
+    }
+}
+
 RESHAPING_TEST(a_list_gains_and_loses_nodes)
 {
     List *list = new_list(3);

@@ -47,6 +47,13 @@ typedef struct {
     char **words DC_UNTIL(dc_it == 0) DC_STRING;
 } Post;
 
+/* The text may overlap the words. */
+typedef struct {
+    char **words DC_COUNT(2) DC_STRING DC_IN;
+    int n;
+    char *text DC_COUNT(n);
+} Glossary;
+
 typedef struct {
     int height;
     int *widths DC_COUNT(height);
