@@ -1,6 +1,6 @@
 /* The walk tells a guide of reads and of edges as they come. The reads since the last edge are
- * those of the next one. An edge to a struct with a flexible array waits until the walk has sized
- * that. */
+ * those of the next one, unless the walk disowns them. An edge to a struct with a flexible array
+ * waits until the walk has sized that. */
 #include "edges.h"
 
 typedef struct dci_waiting_edge {
@@ -12,6 +12,18 @@ static bool hear(dci_guide *guide, dci_range addresses)
 {
     dci_edge_reader *reader = (dci_edge_reader *)guide;
     return reader->is_deaf || DCI_PUSH(&reader->reads, addresses);
+}
+
+/* They stay among the reads, but move in front of those that wait for the next edge. */
+static void disown(dci_guide *guide, size_t count)
+{
+    dci_edge_reader *reader = (dci_edge_reader *)guide;
+    for (; count && reader->own_reads.to < reader->reads.count; count--) {
+        dci_range *waiting = &reader->reads.data[reader->own_reads.to++];
+        const dci_range last = *DCI_LAST(&reader->reads);
+        memmove(waiting + 1, waiting, (reader->reads.count - reader->own_reads.to) * sizeof last);
+        *waiting = last;
+    }
 }
 
 /* The size of a struct with a flexible array, and which reads gave it. */
@@ -70,6 +82,7 @@ dc_status dci_read_edges(dci_edge_reader *reader, dci_request request)
 {
     reader->guide.meet = meet;
     reader->guide.hear = hear;
+    reader->guide.disown = disown;
     request.guide = &reader->guide;
     request.runs = DCI_NO_RUNS;
     dci_findings findings;

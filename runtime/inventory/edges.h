@@ -8,7 +8,8 @@
 
 typedef struct dci_edge_reader dci_edge_reader;
 struct dci_edge_reader {
-    /* The caller sets these, but for the guide's `meet` and `hear`, and leaves the rest zeros. */
+    /* The caller sets these, but for the guide's `meet`, `hear` and `disown`, and leaves the rest
+     * zeros. */
     dci_guide guide;
     dci_mover mover; /* for its own use */
     /* An edge to a struct with a flexible array comes after the walk, when its size is known. */

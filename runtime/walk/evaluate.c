@@ -77,7 +77,9 @@ void dci_keep_read(dci_walker *w, uintptr_t at, const char *view, size_t bytes, 
     if (!w->keeps_reads)
         return;
     if (guide) {
-        if (!guide->hear(guide, (dci_range){at, at + bytes}))
+        if (guide->hear(guide, (dci_range){at, at + bytes}))
+            guide->pending_reads++;
+        else
             (void)dci_walk_no_memory(w);
         return;
     }

@@ -225,6 +225,7 @@ void dci_ask_guide(dci_walker *w, const dci_path *path, dci_edge edge, dci_targe
         return;
     guide->path = path;
     t->verdict = dci_stopped(w) ? DCI_PASS : guide->meet(guide, &edge);
+    guide->pending_reads = 0;
     if (t->verdict == DCI_GIVE_UP)
         (void)dci_walk_no_memory(w);
 }

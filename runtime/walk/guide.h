@@ -56,6 +56,8 @@ struct dci_guide {
     dci_verdict (*meet)(dci_guide *guide, const dci_edge *edge);
     /* Hears what the next edge's counts and tests read. False if there is no memory. */
     bool (*hear)(dci_guide *guide, dci_range addresses);
+    /* Learns that the latest `count` reads have led to no edge, so they are not the next one's. */
+    void (*disown)(dci_guide *guide, size_t count);
 
     const dci_openings *openings; /* optional */
     /* Optional: the members whose expressions may read these addresses are visited too. */
@@ -64,6 +66,7 @@ struct dci_guide {
     /* The walk sets these. */
     const dci_opening *opening; /* under visit, or NULL */
     const dci_path *path;       /* of the edge at hand */
+    size_t pending_reads;       /* those heard since the last edge, and not disowned */
     bool is_last;               /* it has come to what was put off with DCI_ENTER_LAST */
 };
 

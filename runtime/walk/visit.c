@@ -202,14 +202,11 @@ static bool apply_tests(dci_walker *w, const dci_path *path, uintptr_t at, const
            (!member->raw_if || apply_raw_if(w, path, at, view, outer, state));
 }
 
-void dci_visit_level(dci_walker *w, dci_path *path, unsigned level, uintptr_t at, const char *view,
-                     unsigned state)
+static void visit_after_tests(dci_walker *w, dci_path *path, unsigned level, uintptr_t at,
+                              const char *view, unsigned state)
 {
     const dci_field *field = path->field;
     const dci_member *member = field->member;
-    path->depth = level;
-    if (level == member->leading && !apply_tests(w, path, at, view, &state))
-        return;
     if (level == member->level_count) {
         const dci_frame *outer = path->frame;
         dci_frame frame = {{(const void *)at, &outer->base},
@@ -228,6 +225,22 @@ void dci_visit_level(dci_walker *w, dci_path *path, unsigned level, uintptr_t at
         visit_pointer(w, path, at, view, state);
     else if (!(state & (DCI_UNFOLLOWED | DCI_TAG_UNKNOWN)) && !visit_flexible(w, path, at, state))
         (void)put_aside(w, path, at, view, state);
+}
+
+void dci_visit_level(dci_walker *w, dci_path *path, unsigned level, uintptr_t at, const char *view,
+                     unsigned state)
+{
+    dci_guide *guide = w->request->guide;
+    const size_t earlier_reads = guide ? guide->pending_reads : 0;
+    path->depth = level;
+    if (level != path->field->member->leading || apply_tests(w, path, at, view, &state))
+        visit_after_tests(w, path, level, at, view, state);
+    /* A test may lead to no edge, as in a union's inactive member. What it has read must not pass
+     * for a count of whichever pointer comes next. */
+    if (guide && guide->pending_reads > earlier_reads) {
+        guide->disown(guide, guide->pending_reads - earlier_reads);
+        guide->pending_reads = earlier_reads;
+    }
 }
 
 /* False if the walk has met this struct before, so that it must start again with every_path. */

@@ -311,3 +311,17 @@ RESHAPING_TEST(an_inbox_grows_while_the_state_stays_on_the_device)
         ck_assert_int_eq(tissue->voltage[i], i + (STEPS - i) * (i + 1));
     ASSERT_INTS(tissue->voltage + STEPS, CELLS - STEPS, STEPS);
 }
+
+/* The tag says nothing of the pointer that the walk meets next. */
+PART_TEST(a_tag_that_selects_no_pointer_may_change_beside_one)
+{
+    Reading *reading = ONE(Reading, .kind = 2, .as.number = 5, .n = 4, .values = source_ints(4, 0));
+    dc_mirror *mirror = PARTED(Reading, reading);
+    reading->kind = 3;
+    reading->as.number = 6;
+    fill_ints(reading->values, 4, 10);
+    SEND(mirror, ALL_OF(DC_PART(reading->kind), DC_PART(reading->as), DC_PART(reading->values)));
+    ck_assert_int_eq(ON_DEVICE(mirror, reading->kind), 3);
+    ck_assert_int_eq(ON_DEVICE(mirror, reading->as.number), 6);
+    ASSERT_DEVICE_INTS(ON_DEVICE(mirror, reading->values), 4, 10);
+}

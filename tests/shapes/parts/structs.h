@@ -207,6 +207,17 @@ typedef struct {
     int *values DC_COUNT(*chosen);
 } Daybook;
 
+typedef struct {
+    int kind;
+    union {
+        long number;
+        int *cell DC_WHEN(kind == 1) DC_ONE;
+    } as;
+    int n;
+    int *values DC_COUNT(n);
+    Vector extra;
+} Reading;
+
 /* A slot of each kind that a kernel can change. */
 typedef struct {
     List list;
