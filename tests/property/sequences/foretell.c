@@ -1,7 +1,7 @@
-/* The contract, applied to the model.
+/* The manual, applied to the model.
  *
  * A call moves words by their directions, and then works the directions out again from what the
- * TRAVELLED side reaches. Where the contract allows a word to move or not, both values are accepted
+ * TRAVELLED side reaches. Where the manual allows a word to move or not, both values are accepted
  * if it is plain data. If it is a pointer or a count, all that follows would depend on the answer,
  * so the call is UNDECIDED. */
 #include "foretell.h"
@@ -150,7 +150,7 @@ outcome foretell_layout(model *m, const request *q)
     return device.faults ? UNDECIDED : succeed(m, verdict);
 }
 
-/* Whether a range names a word that is cut off, or past its count. The contract does not say how
+/* Whether a range names a word that is cut off, or past its count. The manual does not say how
  * that travels. */
 static bool names_cut_off(const model *m, const request *q, size_t w)
 {

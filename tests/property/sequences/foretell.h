@@ -9,9 +9,9 @@
 typedef enum {
     SUCCEEDS,
     MAY_BE_REFUSED, /* it is either of SUCCEEDS and REFUSED */
-    UNDECIDED, /* the contract leaves the result open, or forbids the call, so it is not made */
-    REFUSED,   /* DC_ERR_SHAPE, and nothing changes */
-    MISNAMED   /* DC_ERR_ARGUMENT, and nothing changes */
+    UNDECIDED,      /* the manual leaves the result open, or forbids the call, so it is not made */
+    REFUSED,        /* DC_ERR_SHAPE, and nothing changes */
+    MISNAMED        /* DC_ERR_ARGUMENT, and nothing changes */
 } outcome;
 
 /* A call's arguments. */

@@ -12,7 +12,7 @@ size_t target_of(const model *m, side where, size_t w);
 bool host_has_changed(const model *m, size_t w, const reach *host, const reach *travelled);
 
 /* Whether word `w` is cut off, past a count, or linked only by a count that has travelled alone.
- * The contract gives it no direction. */
+ * The manual gives it no direction. */
 bool is_loosely_held(const model *m, const reach *travelled, size_t w);
 /* Whether this side has changed an owner of rows, from which a row that is named takes its size. */
 bool has_moved_tables(const model *m, side where);

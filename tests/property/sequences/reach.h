@@ -14,7 +14,7 @@ enum {
 enum {
     NAMED = 1,
     EXACTLY = 2, /* by itself */
-    PERHAPS = 4, /* the contract does not say whether a DC_EVERY includes it */
+    PERHAPS = 4, /* the manual does not say whether a DC_EVERY includes it */
 };
 
 /* Beside the directions in `part`: the part reaches the word without passing a resident pointer,

@@ -77,7 +77,7 @@ static void renew(model *m, size_t w, uint64_t count, uint64_t width, bool doubt
         m->objects[m->words[word_at(pointer->on[DEVICE])].object].may_move = true;
     EACH_WORD_OF (inner, buffer_of(m, w, DEVICE)) {
         m->words[inner].mirrored = true;
-        /* The contract does not say whether rows outlive their table. */
+        /* The manual does not say whether rows outlive their table. */
         if (type == BUFFER_TABLE)
             renew(m, inner, width, 0, doubtful || (had && had != count));
         else if (doubtful)
