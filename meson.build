@@ -78,6 +78,16 @@ endif
 # Stands in for a test whose tools are missing: test(NAME, skip, args: REASON).
 skip = find_program('toolchain/skip')
 
+# For the samples and tests that start mpirun. Open MPI refuses root and more ranks than cores.
+mpirun_env = [
+  'OMPI_ALLOW_RUN_AS_ROOT=1',
+  'OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1',
+  'OMPI_MCA_rmaps_base_oversubscribe=1',
+  'PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe',
+]
+# Open MPI doesn't free all that it allocates.
+mpi_env = mpirun_env + ['LSAN_OPTIONS=detect_leaks=0']
+
 if build_samples
   subdir('samples')
 endif

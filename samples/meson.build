@@ -4,14 +4,6 @@ sample_dep = declare_dependency(
 sample_flags = ['-I' + meson.current_source_dir()]
 
 sample_mpirun = find_program('mpirun', required: false)
-# Open MPI refuses root and more ranks than cores, and doesn't free all that it allocates.
-sample_mpi_env = {
-  'OMPI_ALLOW_RUN_AS_ROOT': '1',
-  'OMPI_ALLOW_RUN_AS_ROOT_CONFIRM': '1',
-  'OMPI_MCA_rmaps_base_oversubscribe': '1',
-  'PRTE_MCA_rmaps_default_mapping_policy': ':oversubscribe',
-  'LSAN_OPTIONS': 'detect_leaks=0',
-}
 
 subdir('svm')
 subdir('heat')
@@ -75,7 +67,7 @@ endif
 if have_mpi and sample_mpirun.found()
   test('mpi_broadcast', sample_mpirun,
     args: ['-n', '2', mpi_broadcast],
-    env: sample_mpi_env,
+    env: mpi_env,
     suite: ['samples', 'gpu'])
 else
   test('mpi_broadcast', skip, args: 'no MPI', suite: ['samples', 'gpu'])

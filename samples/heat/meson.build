@@ -11,6 +11,6 @@ heat = executable('heat', 'main.c', dcgen_generator.process('plate.h'),
   dependencies: [sample_dep, deepcopy_mpi_dep, math_dep])
 
 test('heat', sample_mpirun, args: ['-n', '2', heat],
-  env: sample_mpi_env + {'DEEPCOPY_BACKEND': 'cuda'}, suite: ['samples', 'gpu'], timeout: 120)
+  env: mpi_env + ['DEEPCOPY_BACKEND=cuda'], suite: ['samples', 'gpu'], timeout: 120)
 test('heat on the host backend', sample_mpirun, args: ['-n', '3', heat],
-  env: sample_mpi_env + {'DEEPCOPY_BACKEND': 'host'}, suite: 'samples', timeout: 120)
+  env: mpi_env + ['DEEPCOPY_BACKEND=host'], suite: 'samples', timeout: 120)

@@ -16,6 +16,6 @@ restart_arguments = [
 restart = find_program('run')
 
 test('restart', restart, args: restart_arguments,
-  env: sample_mpi_env + {'DEEPCOPY_BACKEND': 'cuda'}, suite: ['samples', 'gpu'], timeout: 120)
+  env: mpi_env + ['DEEPCOPY_BACKEND=cuda'], suite: ['samples', 'gpu'], timeout: 120)
 test('restart on the host backend', restart, args: restart_arguments,
-  env: sample_mpi_env + {'DEEPCOPY_BACKEND': 'host'}, suite: 'samples', timeout: 120)
+  env: mpi_env + ['DEEPCOPY_BACKEND=host'], suite: 'samples', timeout: 120)

@@ -17,14 +17,7 @@ if have_cpp and not under_asan
     dependencies: deepcopy_dep)
 endif
 
-# Open MPI refuses root and more ranks than cores.
-check_env = [
-  'CC=' + ' '.join(cc.cmd_array()),
-  'OMPI_ALLOW_RUN_AS_ROOT=1',
-  'OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1',
-  'OMPI_MCA_rmaps_base_oversubscribe=1',
-  'PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe',
-]
+check_env = mpirun_env + ['CC=' + ' '.join(cc.cmd_array())]
 foreach backend, settings : test_backends
   test('dccheck-' + backend, find_program('command.sh'),
     args: [dccheck, mistakes, mistakes_static, scene],

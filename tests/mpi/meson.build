@@ -28,14 +28,6 @@ rank_faults = executable('rank-faults', 'faults.c', specimen_code[1], wrapped_mp
   link_with: rank_harness,
   dependencies: [watched_dep, mpi_dep])
 
-# Open MPI refuses root and more ranks than cores, and doesn't free all that it allocates.
-mpi_env = [
-  'OMPI_ALLOW_RUN_AS_ROOT=1',
-  'OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1',
-  'OMPI_MCA_rmaps_base_oversubscribe=1',
-  'PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe',
-  'LSAN_OPTIONS=detect_leaks=0',
-]
 foreach name, settings : {
   'mpi-host': {'backend': 'host', 'args': [], 'suite': []},
   'mpi-cuda': {'backend': 'cuda', 'args': [], 'suite': 'gpu'},
